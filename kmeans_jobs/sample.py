@@ -1,0 +1,157 @@
+"""The few thousand rows of a job that its pictures are drawn from.
+
+The worker draws the sample while it still holds the input, so a picture costs the same for any
+size of job and outlives the input.
+"""
+
+from __future__ import annotations
+
+import io
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from kmeans_core import Fit
+
+Floats = NDArray[np.floating[Any]]
+Indices = NDArray[np.integer[Any]]
+
+FORMAT_VERSION = 1
+MAX_DIRECT_COLUMNS = 3
+SAMPLE_ROWS = 4000
+MIN_SAMPLE_ROWS = 500
+SAMPLE_CELLS = 400_000  # wide inputs get fewer rows, so that the projection stays quick
+ROWS_PER_CLUSTER = 20
+RINGED_ANOMALIES = 50
+LISTED_ANOMALIES = 10
+SUBSPACE_WIDTH = 24
+SUBSPACE_PASSES = 3
+
+
+@dataclass(frozen=True)
+class PlotSample:
+    """m rows and k centroids in p <= 3 plot coordinates. The anomalies come first, worst first."""
+
+    points: Floats  # (m, p)
+    labels: Indices  # (m,)
+    centroids: Floats  # (k, p)
+    explained: Floats  # share of variance per principal component; empty if the axes are columns
+    anomaly_rows: Indices  # (a,) the input rows of the first a points
+    anomaly_scores: Floats  # (a,)
+    anomaly_values: Floats  # (at most LISTED_ANOMALIES, d) as they were sent, gaps included
+    anomaly_count: int  # in the whole input
+    threshold: float
+
+    def to_bytes(self) -> bytes:
+        buffer = io.BytesIO()
+        for value in (FORMAT_VERSION, *(getattr(self, field.name) for field in fields(self))):
+            np.save(buffer, value, allow_pickle=False)
+        return buffer.getvalue()
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> PlotSample:
+        buffer = io.BytesIO(stored)
+        version = np.load(buffer)
+        if version != FORMAT_VERSION:
+            raise ValueError(
+                f"plot sample has format {version}; this release reads {FORMAT_VERSION}"
+            )
+        arrays = (np.load(buffer) for _ in fields(cls))
+        values: list[Any] = [array if array.ndim else array.item() for array in arrays]
+        return cls(*values)
+
+
+def draw_sample(X: Floats, fit: Fit, scores: Floats, threshold: float) -> PlotSample:
+    """Sample X (n, d), keeping every cluster and the worst anomalies by `scores` (n,)."""
+    flagged = np.flatnonzero(scores > threshold)
+    worst = _worst(flagged, scores)
+    budget = max(MIN_SAMPLE_ROWS, min(SAMPLE_ROWS, SAMPLE_CELLS // X.shape[1]))
+    ordinary = _rows_of_every_cluster(fit.labels, fit.sizes, budget)
+    rows = np.concatenate([worst, ordinary[~np.isin(ordinary, worst, kind="sort")]])
+    labels = fit.labels[rows]
+    points, centroids, explained = _coordinates(X.take(rows, axis=0), labels, len(worst), fit)
+    return PlotSample(
+        points=points,
+        labels=labels.astype(np.min_scalar_type(fit.k)),
+        centroids=centroids,
+        explained=explained,
+        anomaly_rows=worst,
+        anomaly_scores=scores[worst],
+        anomaly_values=X[worst[:LISTED_ANOMALIES]],
+        anomaly_count=len(flagged),
+        threshold=float(threshold),
+    )
+
+
+def _worst(rows: Indices, scores: Floats) -> Indices:
+    if len(rows) > RINGED_ANOMALIES:
+        candidates = scores[rows]
+        rows = rows[candidates >= np.partition(candidates, -RINGED_ANOMALIES)[-RINGED_ANOMALIES]]
+    return rows[np.argsort(-scores[rows], kind="stable")[:RINGED_ANOMALIES]]
+
+
+def _rows_of_every_cluster(labels: Indices, sizes: Indices, budget: int) -> Indices:
+    """A uniform sample of about `budget` rows, topped up where it holds too few of a cluster."""
+    if len(labels) <= budget:
+        return np.arange(len(labels))
+    rows = np.random.default_rng(0).choice(len(labels), budget, replace=False, shuffle=False)
+    quota = max(1, min(ROWS_PER_CLUSTER, budget // (2 * len(sizes))))
+    is_short = np.bincount(labels[rows], minlength=len(sizes)) < np.minimum(sizes, quota)
+    if not is_short.any():
+        return rows
+    members = np.flatnonzero(is_short.take(labels))
+    members = members[np.argsort(labels[members], kind="stable")]
+    counts = np.bincount(labels[members])[np.flatnonzero(is_short)]
+    evenly_spaced = (np.cumsum(counts) - counts)[:, None] + np.outer(counts, range(quota)) // quota
+    return np.concatenate([rows[~is_short[labels[rows]]], members[np.unique(evenly_spaced)]])
+
+
+def _coordinates(
+    values: Floats, labels: Indices, anomalies: int, fit: Fit
+) -> tuple[Floats, Floats, Floats]:
+    """Points, centroids and explained variance: the columns themselves, or principal components."""
+    model = fit.model
+    if values.shape[1] > MAX_DIRECT_COLUMNS:
+        weights = _rows_represented(labels, anomalies, fit.sizes)
+        return _project(model.preparation.apply(values), weights, model.prepared_centroids)
+    if model.preparation.normalise:
+        return model.preparation.apply(values), model.prepared_centroids, np.empty(0)
+    return np.where(np.isnan(values), model.preparation.fill, values), model.centroids, np.empty(0)
+
+
+def _rows_represented(labels: Indices, anomalies: int, sizes: Indices) -> Floats:
+    """How many input rows each sampled row stands for. An anomaly stands for itself."""
+    ordinary = labels[anomalies:]
+    remaining = sizes - np.bincount(labels[:anomalies], minlength=len(sizes))
+    weights = np.ones(len(labels))
+    weights[anomalies:] = remaining[ordinary] / np.bincount(ordinary)[ordinary]
+    return weights
+
+
+def _project(points: Floats, weights: Floats, centroids: Floats) -> tuple[Floats, Floats, Floats]:
+    """Project points (m, d) and centroids (k, d) on the points' first two principal components."""
+    mean = weights @ points / weights.sum()
+    centred = points - mean
+    weighted = centred * np.sqrt(weights / weights.sum())[:, None]
+    weighted /= max(weighted.max(), -weighted.min()) or 1.0  # keeps the powers below in range
+    axes = _principal_axes(weighted)
+    explained = np.square(weighted @ axes).sum(axis=0) / (np.vdot(weighted, weighted) or 1.0)
+    return centred @ axes, (centroids - mean) @ axes, explained
+
+
+def _principal_axes(centred: Floats) -> Floats:
+    """The two leading axes (d, 2): exact for few columns, by subspace iteration for many."""
+    columns = centred.shape[1]
+    if columns <= 4 * SUBSPACE_WIDTH:
+        axes = np.linalg.eigh(centred.T @ centred).eigenvectors[:, :-3:-1]
+    else:
+        basis = np.random.default_rng(0).standard_normal((columns, SUBSPACE_WIDTH))
+        for _ in range(SUBSPACE_PASSES):
+            basis = np.linalg.qr(centred.T @ (centred @ basis)).Q
+        axes = basis @ _principal_axes(centred @ basis)
+    # An axis has no sign of its own. Fixing one keeps pictures of the same data alike.
+    signs: Floats = np.sign(axes[np.abs(axes).argmax(axis=0), [0, 1]])
+    return axes * signs
