@@ -1,0 +1,1 @@
+"""The `kmeans` command: it starts the service and talks to it."""
