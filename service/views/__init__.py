@@ -1,0 +1,1 @@
+"""What people look at: the plots, the report and the web page."""
