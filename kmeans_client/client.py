@@ -1,0 +1,249 @@
+"""One method for each thing that the service does."""
+
+from __future__ import annotations
+
+import io
+import math
+import os
+import re
+import time
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING, Literal, Self, Unpack
+from urllib.parse import quote
+
+import msgspec
+
+from kmeans_client import payloads, verdicts
+from kmeans_client.documents import Job, JobSummary, Model, Status, SucceededJob
+from kmeans_client.errors import JobError, KMeansError
+from kmeans_client.options import FileOptions, JobOptions, ScoreOptions
+from kmeans_client.payloads import Data
+from kmeans_client.transport import Payload, Transport
+from kmeans_client.verdicts import Anomalies, Prediction, TrainingAnomalies
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+DEFAULT_URL = "http://127.0.0.1:8000"
+JOB_ID = re.compile(r"[0-9a-f]{32}")
+LONG_POLL_SECONDS = 30
+PROGRESS_SECONDS = 1
+
+JobOrId = JobSummary | str
+JobOrModel = JobSummary | Model | str
+OnProgress = Callable[[Job], object]
+
+
+class Client:
+    """A connection to the service, safe to share between threads.
+
+    `url` and `api_key` default to KMEANS_URL and KMEANS_API_KEY. A request that gets no answer for
+    `timeout` seconds, or a 429 or 503, is tried up to `retries` more times.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        api_key: str | None = None,
+        *,
+        timeout: float = 120,
+        retries: int = 20,
+    ) -> None:
+        url = url or os.environ.get("KMEANS_URL") or DEFAULT_URL
+        api_key = os.environ.get("KMEANS_API_KEY", "") if api_key is None else api_key
+        self._transport = Transport(url, api_key.strip(), timeout, retries)
+        self._request = self._transport.request
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._transport.close()
+
+    def is_ready(self) -> bool:
+        """Whether a job would start now. Asks once."""
+        try:
+            return self._request("GET", "/readyz", retry=False).status == 200
+        except KMeansError:
+            return False
+
+    def cluster(
+        self,
+        data: Data,
+        k: int | None = None,
+        *,
+        on_progress: OnProgress | None = None,
+        idempotency_key: str | None = None,
+        **options: Unpack[JobOptions],
+    ) -> SucceededJob:
+        """Submit a job and wait for it. Without `k`, the service recommends one."""
+        wait = PROGRESS_SECONDS if on_progress else LONG_POLL_SECONDS
+        job = self.submit(data, k, wait=wait, idempotency_key=idempotency_key, **options)
+        return self.wait(job, on_progress=on_progress)
+
+    def submit(
+        self,
+        data: Data,
+        k: int | None = None,
+        *,
+        wait: int = 0,
+        idempotency_key: str | None = None,
+        **options: Unpack[JobOptions],
+    ) -> Job:
+        """Return as soon as the job is stored, or give it up to `wait` seconds to end."""
+        payload = payloads.encode(data, {"k": k, **options})
+        headers = {"Idempotency-Key": idempotency_key or os.urandom(16).hex()}
+        return _job(self._request("POST", "/v1/jobs", payload, headers=headers, wait=wait).data)
+
+    def job(self, job: JobOrId, *, wait: int = 0) -> Job:
+        return _job(self._request("GET", _job_path(job), wait=wait).data)
+
+    def job_json(self, job: JobOrId) -> bytes:
+        """The job exactly as the service writes it."""
+        return self._request("GET", _job_path(job)).data
+
+    def wait(
+        self, job: JobOrId, timeout: float = math.inf, *, on_progress: OnProgress | None = None
+    ) -> SucceededJob:
+        """Raises JobError if the job fails or is cancelled; after TimeoutError it runs on."""
+        deadline = time.monotonic() + timeout
+        longest = PROGRESS_SECONDS if on_progress else LONG_POLL_SECONDS
+        current = job if isinstance(job, Job) else self.job(job)
+        while True:
+            if on_progress:
+                on_progress(current)
+            if current.ended:
+                return _succeeded(current)
+            asked = time.monotonic()
+            if asked >= deadline:
+                raise TimeoutError(f"Job {current.id} is still {current.status} after {timeout} s.")
+            current = self.job(current, wait=math.ceil(min(longest, deadline - asked)))
+            if not current.ended:  # A service with no room for another long poll answers at once.
+                time.sleep(max(0, min(asked + PROGRESS_SECONDS, deadline) - time.monotonic()))
+
+    def jobs(self, status: Status | None = None) -> Iterator[JobSummary]:
+        """Newest first; fetches further pages as they are needed."""
+        for job in self._pages("jobs", {"status": status}):
+            yield msgspec.convert(job, JobSummary)
+
+    def cancel(self, job: JobOrId) -> Job:
+        return _job(self._request("POST", f"{_job_path(job)}/cancel").data)
+
+    def delete(self, target: JobOrModel) -> None:
+        self._request("DELETE", _path(target))
+
+    def labels(self, job: JobOrId) -> NDArray[np.int32]:
+        """The cluster of each input row, in input order."""
+        import numpy as np
+
+        labels: NDArray[np.int32] = np.load(io.BytesIO(self._labels(job, payloads.NPY)))
+        return labels
+
+    def labels_csv(self, job: JobOrId) -> bytes:
+        """The labels, beside the table's id column if it has one."""
+        return self._labels(job, "text/csv")
+
+    def predict(self, target: JobOrModel, data: Data, **options: Unpack[FileOptions]) -> Prediction:
+        return verdicts.decode(self._score(target, "predict", data, options), Prediction)
+
+    def predict_csv(self, target: JobOrModel, data: Data, **options: Unpack[FileOptions]) -> bytes:
+        return self._score(target, "predict", data, options, "text/csv")
+
+    def anomalies(
+        self, target: JobOrModel, data: Data, **options: Unpack[ScoreOptions]
+    ) -> Anomalies:
+        return verdicts.decode(self._score(target, "anomalies", data, options), Anomalies)
+
+    def anomalies_csv(
+        self, target: JobOrModel, data: Data, **options: Unpack[ScoreOptions]
+    ) -> bytes:
+        return self._score(target, "anomalies", data, options, "text/csv")
+
+    def training_anomalies(self, job: JobOrId, limit: int | None = None) -> TrainingAnomalies:
+        """The most anomalous of the job's own rows, worst first."""
+        query = Payload(query={"limit": limit})
+        response = self._request("GET", f"{_job_path(job)}/anomalies", query)
+        return verdicts.decode(response.data, TrainingAnomalies)
+
+    def plot(
+        self,
+        job: JobOrId,
+        kind: Literal["clusters", "elbow"] = "clusters",
+        format: Literal["png", "svg"] = "png",
+    ) -> bytes:
+        return self._request("GET", f"{_job_path(job)}/plots/{kind}.{format}").data
+
+    def report(self, job: JobOrId) -> bytes:
+        """One self-contained HTML page."""
+        return self._request("GET", f"{_job_path(job)}/report").data
+
+    def save_model(self, name: str, job: JobOrId) -> Model:
+        """Keep the job's model under `name` with no expiry, in place of any earlier one."""
+        payload = payloads.as_json({"job_id": _id(job)})
+        response = self._request("PUT", _model_path(name), payload)
+        return msgspec.json.decode(response.data, type=Model)
+
+    def model(self, name: str) -> Model:
+        return msgspec.json.decode(self._request("GET", _model_path(name)).data, type=Model)
+
+    def models(self) -> list[Model]:
+        return msgspec.convert(list(self._pages("models", {})), list[Model])
+
+    def _pages(self, resource: str, query: dict[str, object]) -> Iterator[object]:
+        while True:
+            response = self._request("GET", f"/v1/{resource}", Payload(query=query))
+            page = msgspec.json.decode(response.data)
+            yield from page[resource]
+            if not page.get("next_cursor"):
+                return
+            query = {**query, "cursor": page["next_cursor"]}
+
+    def _labels(self, job: JobOrId, media_type: str) -> bytes:
+        return self._request("GET", f"{_job_path(job)}/labels", headers={"Accept": media_type}).data
+
+    def _score(
+        self,
+        target: JobOrModel,
+        route: str,
+        data: Data,
+        options: Mapping[str, object],
+        media_type: str = "application/json",
+    ) -> bytes:
+        path, payload = f"{_path(target)}/{route}", payloads.encode(data, options)
+        return self._request("POST", path, payload, headers={"Accept": media_type}).data
+
+
+def _job(body: bytes) -> Job:
+    return msgspec.json.decode(body, type=Job)
+
+
+def _succeeded(job: Job) -> SucceededJob:
+    if job.status == "cancelled":
+        raise JobError(f"Job {job.id} was cancelled.", job)
+    if job.error:
+        raise JobError(f"Job {job.id} failed: {job.error.detail}", job)
+    return SucceededJob(**msgspec.structs.asdict(job))
+
+
+def _id(job: JobOrId) -> str:
+    return job if isinstance(job, str) else job.id
+
+
+def _job_path(job: JobOrId) -> str:
+    return f"/v1/jobs/{quote(_id(job), safe='')}"
+
+
+def _model_path(name: str) -> str:
+    return f"/v1/models/{quote(name, safe='')}"
+
+
+def _path(target: JobOrModel) -> str:
+    if isinstance(target, Model):
+        return _model_path(target.name)
+    if isinstance(target, str) and not JOB_ID.fullmatch(target):
+        return _model_path(target)
+    return _job_path(target)
