@@ -1,17 +1,22 @@
 """Find or fetch a Redis server, and run it privately and durably in one folder."""
 
 import asyncio
+import contextlib
 import fcntl
 import re
 import shutil
 import subprocess
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 import platformdirs
+import psutil
 
 OLDEST_MAJOR_VERSION = 7
 FETCHED_VERSION = "8.8.0"
+LOG_FILE = "redis.log"
+PID_FILE = "redis.pid"
 
 DURABLE = {
     "appendonly": "yes",
@@ -31,9 +36,45 @@ def command(folder: Path, socket: Path) -> list[str]:
         "unixsocket": str(socket),
         "unixsocketperm": "600",
         "loglevel": "warning",
+        "logfile": LOG_FILE,
+        "pidfile": PID_FILE,
     }
     flags = [word for name, value in options.items() for word in (f"--{name}", value)]
     return [str(_executable_for(folder)), *flags]
+
+
+def socket_path(folder: Path, scratch: Path) -> Path:
+    """In `folder`, where redis-cli can find it, if a socket's name and a URL can hold that."""
+    path = folder / "redis.sock"
+    return path if re.fullmatch(r"[\w./-]{1,100}", str(path), re.ASCII) else scratch / path.name
+
+
+@contextlib.contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Hold `folder` for one server: two that append to the same files would corrupt them."""
+    with contextlib.ExitStack() as cleanup:
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            lock = cleanup.enter_context((folder / "lock").open("w"))
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise click.ClickException(
+                f"Another `kmeans serve` is using {folder}. Stop it, or choose another --data-dir."
+            ) from None
+        except OSError as error:
+            raise click.ClickException(f"Cannot keep data in {folder}: {error.strerror}.") from None
+        _stop_orphan(folder)
+        yield
+
+
+def _stop_orphan(folder: Path) -> None:
+    """Stop the server of an earlier run whose launcher and supervisor were both killed."""
+    with contextlib.suppress(FileNotFoundError, ValueError, psutil.Error):
+        server = psutil.Process(int((folder / PID_FILE).read_text()))
+        # After a reboot the number may belong to another program.
+        if server.name().startswith(("redis", "valkey")) and folder.samefile(server.cwd()):
+            server.kill()  # Safe: all that it has acknowledged is on disk.
+            server.wait(timeout=5)
 
 
 def executable() -> Path:

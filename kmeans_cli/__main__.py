@@ -1,0 +1,3 @@
+from kmeans_cli.main import main
+
+main(prog_name="kmeans")
