@@ -1,5 +1,6 @@
 """Every setting of the service and the worker. Each is the environment variable `KMEANS_<NAME>`."""
 
+import sys
 from ipaddress import ip_address
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
@@ -33,7 +34,7 @@ class Settings(BaseSettings):
     allowed_hosts: CommaSeparated = ()
 
     api_processes: PositiveInt | None = None
-    api_threads: int = Field(64, ge=4)
+    api_threads: int = Field(128, ge=8)
     receive_timeout: PositiveFloat = 20
     min_upload_rate: PositiveInt = 16_384
     upload_memory: PositiveInt = GIB
@@ -42,15 +43,18 @@ class Settings(BaseSettings):
     worker_processes: PositiveInt | None = None
     worker_threads: PositiveInt | None = None
     small_processes: PositiveInt | None = None
-    small_work: PositiveFloat = 2e7
+    small_work: PositiveFloat = 1e7
     lease: PositiveFloat = 15
     max_attempts: PositiveInt = 3
 
     max_body_bytes: PositiveInt = 2 * GIB
     max_cells: PositiveInt = 250_000_000
+    max_columns: PositiveInt = 20_000
     max_k: PositiveInt = 10_000
+    max_centroid_cells: PositiveInt = 2_000_000
     max_restarts: PositiveInt = 1_000
     max_work: PositiveFloat = 1e13
+    max_scoring_work: PositiveFloat = 2e11
     max_queued: PositiveInt = 10_000
     max_stored_bytes: PositiveInt = 4 * GIB
     timeout: PositiveFloat = 3600
@@ -93,6 +97,18 @@ def load_settings() -> Settings:
     except ValidationError as error:
         faults = (f"KMEANS_{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
         raise SettingsError("; ".join(faults)) from None
+
+
+def settings_or_exit(*, listening: bool = False) -> Settings:
+    """The settings for a role's entry point, which ends with one line if they are unusable."""
+    try:
+        settings = load_settings()
+        if listening:
+            settings.check_bind()
+    except SettingsError as error:
+        print(error, file=sys.stderr)
+        raise SystemExit(2) from None
+    return settings
 
 
 def is_loopback(host: str) -> bool:

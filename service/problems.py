@@ -1,0 +1,108 @@
+"""Errors as RFC 9457 problem documents."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from http import HTTPStatus
+
+import redis
+from flask import Flask, Response, request
+from pydantic import BaseModel, Field, ValidationError
+from werkzeug.exceptions import HTTPException
+
+from kmeans_core import InputError
+from kmeans_jobs.arrays import ArrayGoneError
+from kmeans_jobs.logs import log
+from service.readers import ReadError
+from service.responses import json_response
+
+MEDIA_TYPE = "application/problem+json"
+MAX_ERRORS = 20
+RETRY_SOON = {"Retry-After": "1"}
+
+
+class Fault(BaseModel):
+    pointer: str = Field(description="The option, or the row and column, as a JSON pointer.")
+    detail: str
+
+
+class ProblemDocument(BaseModel):
+    type: str
+    title: str
+    status: int
+    detail: str
+    errors: list[Fault] = []
+
+
+class Problem(Exception):  # noqa: N818 (the RFC's name)
+    def __init__(
+        self,
+        status: int,
+        detail: str,
+        errors: Iterable[tuple[str, str]] = (),
+        headers: Mapping[str, str] | None = None,
+    ) -> None:
+        super().__init__(detail)
+        self.status, self.detail = status, detail
+        self.errors = list(errors)[:MAX_ERRORS]
+        self.headers = headers or {}
+
+    def response(self) -> Response:
+        document: dict[str, object] = {
+            "type": "about:blank",
+            "title": HTTPStatus(self.status).phrase,
+            "status": self.status,
+            "detail": self.detail,
+        }
+        if self.errors:
+            document["errors"] = [{"pointer": p, "detail": d} for p, d in self.errors]
+        response = json_response(document, self.status, MEDIA_TYPE)
+        response.headers.update(self.headers)
+        return response
+
+
+def invalid(pointer: str, detail: str) -> Problem:
+    return Problem(422, detail, [(pointer, detail)])
+
+
+def busy(detail: str) -> Problem:
+    return Problem(429, detail, headers=RETRY_SOON)
+
+
+def unknown_job() -> Problem:
+    return Problem(404, "There is no such job. It may have expired or been deleted.")
+
+
+def respond(error: Exception) -> Response:
+    return _as_problem(error).response()
+
+
+def install(app: Flask) -> None:
+    app.register_error_handler(Exception, respond)
+
+
+def _as_problem(error: Exception) -> Problem:
+    match error:
+        case Problem():
+            return error
+        case ReadError():
+            errors = [(fault["pointer"], fault["detail"]) for fault in error.errors]
+            return Problem(error.status, error.detail, errors)
+        case InputError():
+            return invalid(f"/{error.option or 'data'}", str(error))
+        case ValidationError():
+            errors = [("/".join(["", *map(str, e["loc"])]), e["msg"]) for e in error.errors()]
+            return Problem(422, f"{errors[0][0][1:] or 'request'}: {errors[0][1]}", errors)
+        case ArrayGoneError():
+            return unknown_job()
+        case HTTPException():
+            headers = {name: value for name, value in error.get_headers() if name != "Content-Type"}
+            return Problem(error.code or 500, error.description or "", headers=headers)
+        case redis.RedisError():
+            log("redis unavailable", logging.WARNING, cause=type(error).__name__)
+            return Problem(503, "Redis is not available. Try again shortly.", headers=RETRY_SOON)
+        case MemoryError():
+            log("out of memory", logging.ERROR, error, route=request.endpoint)
+            return Problem(503, "The server has too little memory for this.", headers=RETRY_SOON)
+    job_id = (request.view_args or {}).get("job_id")
+    log("request failed", logging.ERROR, error, route=request.endpoint, job_id=job_id)
+    return Problem(500, "The request met a fault, which the server's log shows.")

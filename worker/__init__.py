@@ -1,0 +1,1 @@
+"""The Celery worker. `python -m worker` runs it."""
