@@ -1,6 +1,7 @@
 """The service as separate real processes that a test or a benchmark can signal and restart."""
 
 import contextlib
+import json
 import os
 import shutil
 import signal
@@ -29,6 +30,16 @@ def wait_until(condition, timeout=30, interval=0.02):
             raise TimeoutError(f"{condition.__qualname__} was still false after {timeout} s")
         time.sleep(interval)
     return value
+
+
+def survivors(processes):
+    """Those that still run. In a container, nothing may be there to reap a dead orphan."""
+
+    def alive(process):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+    return list(filter(alive, processes))
 
 
 def free_port():
@@ -73,8 +84,14 @@ class Process:
     def log(self):
         return self.log_path.read_text()
 
+    def events(self, name, **fields):
+        """The log's records of one kind."""
+        lines = self.log.split("\n")[:-1]
+        records = (json.loads(line) for line in lines if line.startswith('{"'))
+        return [r for r in records if r.items() >= {"event": name, **fields}.items()]
+
     def children(self):
-        """Pool children or gunicorn workers, as `psutil.Process`."""
+        """Celery nodes or gunicorn workers, as `psutil.Process`."""
         return psutil.Process(self.pid).children()
 
     def signal(self, number):
@@ -99,13 +116,13 @@ class Process:
 class RedisServer(Process):
     """The Redis that `kmeans serve` runs; `options` are further flags for it."""
 
-    def __init__(self, *options):
+    def __init__(self, *options, prefix=()):
         # Not pytest's folder: the path of a Unix socket holds about 100 bytes.
         self.folder = Path(tempfile.mkdtemp(prefix="kmeans-"))
         path = self.folder / "redis.sock"
         self.url = f"unix://{path}"
         self.client = redis.Redis.from_url(self.url)
-        command = [*embedded_redis.command(self.folder, path), *map(str, options)]
+        command = [*prefix, *embedded_redis.command(self.folder, path), *map(str, options)]
         super().__init__(command, self.folder / "redis.log")
 
     def start(self):
@@ -130,8 +147,8 @@ class RedisServer(Process):
 class Stack:
     """Redis, gunicorn and `workers` Celery workers. Other keywords are `KMEANS_*` settings."""
 
-    def __init__(self, workers=1, redis_options=(), **settings):
-        self.redis = RedisServer(*redis_options)
+    def __init__(self, workers=1, redis=None, **settings):
+        self.redis = redis or RedisServer()
         self.settings = {"redis_url": self.redis.url, "port": free_port(), **settings}
         self.url = f"http://127.0.0.1:{self.settings['port']}"
         self.http = httpx.Client(base_url=self.url, timeout=90, trust_env=False)
