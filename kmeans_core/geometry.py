@@ -1,0 +1,45 @@
+"""Rows in the kernels' frame, and their nearest centroids."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from kmeans_core.arrays import Floats, Integers, Matrix
+from kmeans_core.kernels.distance import Rows, new_centroids
+from kmeans_core.kernels.nearest import find_nearest
+from kmeans_core.kernels.vectors import PANEL
+from kmeans_core.threads import Team
+from kmeans_core.validation import SMALLEST_SCALE
+
+_FRAME_EXPONENT = 40  # the largest value in the frame is near 2 ** 40: its square fits float32
+_ORIGIN_ROWS = 31
+
+
+def central_point(points: Matrix) -> Floats:
+    """The median (d,) of a few of `points` (m, d): an origin that far rows cannot drag away."""
+    few = points[:: max(1, len(points) // _ORIGIN_ROWS)]
+    origin: Floats = np.sort(few, axis=0)[len(few) // 2].astype(np.float64)
+    return origin
+
+
+def frame_rows(
+    values: Matrix, weights: Floats, largest: float, origin: Floats | None = None
+) -> Rows:
+    """`largest` bounds every absolute value in the rows, and in any centroid that they meet."""
+    unit = math.ldexp(1.0, _FRAME_EXPONENT - math.frexp(max(largest, SMALLEST_SCALE))[1])
+    return Rows(values, weights, central_point(values) if origin is None else origin, unit)
+
+
+def row_cycles(columns: int, k: int) -> int:
+    """About what it costs to compare one row with every centroid."""
+    return 60 + 2 * columns + -(-k // PANEL) * (columns + 6)
+
+
+def nearest(rows: Rows, centroids: Floats, team: Team) -> tuple[Integers, Floats]:
+    """Each row's label (n,) and squared distance (n,). The lowest label wins a tie."""
+    count, columns = rows.values.shape
+    labels, squares = np.empty(count, np.int32), np.empty(count)
+    task = partial(find_nearest, rows, new_centroids(rows, centroids), labels, squares)
+    team.over_rows(task, count, row_cycles(columns, len(centroids)))
+    return labels, squares

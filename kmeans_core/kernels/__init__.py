@@ -1,0 +1,1 @@
+"""The compiled inner loops. Nothing here validates its input or starts a thread."""

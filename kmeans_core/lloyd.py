@@ -1,0 +1,55 @@
+"""Lloyd's iteration, on as many threads as the rows deserve."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from kmeans_core.arrays import Floats
+from kmeans_core.geometry import row_cycles
+from kmeans_core.kernels.assignment import assign
+from kmeans_core.kernels.distance import Rows
+from kmeans_core.kernels.partition import Partition, new_partition
+from kmeans_core.kernels.update import Rules, advance, converge, summarise
+from kmeans_core.threads import Team, count_blocks
+
+_PRUNED_SHARE = 0.25  # of a full pass's work, once the bounds are in use
+_ROWS_PER_SUM = 12  # each block has its own k sums; this keeps them far smaller than the rows
+
+
+@dataclass(frozen=True)
+class Solution:
+    means: Floats  # (k, d)
+    masses: Floats  # (k,)
+    sse: float
+    cycles: float  # what it cost to find
+
+
+def lloyd_blocks(rows: Rows, k: int) -> int:
+    count, columns = rows.values.shape
+    blocks = count_blocks(count * row_cycles(columns, k) * _PRUNED_SHARE)
+    while blocks > 2 and blocks * k * _ROWS_PER_SUM > count:
+        blocks //= 2
+    return blocks
+
+
+def assign_all(rows: Rows, partition: Partition, team: Team) -> None:
+    count, columns = rows.values.shape
+    cycles = row_cycles(columns, len(partition.sums))
+    team.over_blocks(partial(assign, rows, partition), count, cycles, len(partition.changes))
+
+
+def run(rows: Rows, start: Floats, rules: Rules, team: Team) -> Partition:
+    """Iterate from the centroids `start` (k, d) until `rules` say stop."""
+    blocks = lloyd_blocks(rows, len(start))
+    partition = new_partition(rows, start, blocks, rules.transfers)
+    if blocks == 1:
+        converge(rows, partition, rules)
+        return partition
+    assign_all(rows, partition, team)
+    while not advance(rows, partition, rules):
+        assign_all(rows, partition, team)
+    return partition
+
+
+def polish(rows: Rows, start: Floats, rules: Rules, team: Team) -> Solution:
+    """Like `run`, for callers that need no labels."""
+    return Solution(*summarise(run(rows, start, rules, team), rules.spherical))

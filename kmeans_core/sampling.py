@@ -1,0 +1,41 @@
+"""Weighted samples that stand in for all the rows during a search."""
+
+import numpy as np
+
+from kmeans_core.arrays import Floats, Indices
+from kmeans_core.geometry import nearest
+from kmeans_core.kernels.distance import Rows
+from kmeans_core.kernels.sampling import draw_sample, measure_cells
+from kmeans_core.seeding import seed
+from kmeans_core.threads import Team
+from kmeans_core.validation import read_only
+
+_PILOT_ROWS_PER_CELL = 16
+# How a sample is shared out: by a row's error, equally between cells, and by weight alone.
+_BY_ERROR, _BY_CELL, _BY_WEIGHT = 0.5, 0.2, 0.3
+
+
+def subset(rows: Rows, picked: Indices, weights: Floats) -> Rows:
+    return rows._replace(values=read_only(rows.values.take(picked, axis=0)), weights=weights)
+
+
+def rough_centroids(rows: Rows, cells: int, random: np.random.Generator, team: Team) -> Floats:
+    """Centroids (cells, d) from a few rows drawn uniformly: enough to tell which rows are rare."""
+    picked = random.integers(len(rows.values), size=cells * _PILOT_ROWS_PER_CELL, dtype=np.uint32)
+    return seed(subset(rows, picked, np.empty(0)), cells, random, team)
+
+
+def importance_sample(
+    rows: Rows, rough: Floats, size: int, random: np.random.Generator, team: Team
+) -> Rows:
+    """About `size` rows, weighted so that any centroids have about the same SSE as on all rows.
+
+    Rows far from the `rough` centroids are favoured, so that a rare, distant cluster survives.
+    """
+    cells, squares = nearest(rows, rough, team)
+    masses, error = measure_cells(rows, cells, squares, len(rough))
+    inverse = np.divide(1, masses, out=np.zeros_like(masses), where=masses > 0)
+    base = size * (_BY_CELL * inverse / np.count_nonzero(masses) + _BY_WEIGHT / masses.sum())
+    slope = size * _BY_ERROR / error if error > 1e-300 else 0.0
+    draws = random.random(size + 2 * len(rough) + 1)
+    return subset(rows, *draw_sample(rows, cells, squares, base, slope, draws))

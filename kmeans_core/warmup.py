@@ -1,0 +1,23 @@
+"""Compiling the kernels, or loading them from their cache, before the first real call."""
+
+import numpy as np
+
+from kmeans_core.fitting import fit
+from kmeans_core.model import Model
+from kmeans_core.preparation import Preparation
+
+_DTYPES = (np.float32, np.float64)
+
+
+def warm_up() -> None:
+    """Make every kernel ready."""
+    rows = np.random.default_rng(0).normal(size=(100_000, 2))
+    for dtype in _DTYPES:
+        fit(rows.astype(dtype), 4, threads=1).model.score(rows[:1].astype(dtype))
+
+
+def warm_up_scoring() -> None:
+    """Make ready just the kernels that a stored model needs."""
+    model = Model(Preparation(), np.eye(2), np.zeros(1001), 0.01)
+    for dtype in _DTYPES:
+        model.score(np.eye(2, dtype=dtype))
