@@ -1,0 +1,157 @@
+"""Finds where the table starts in the first lines of a text file or a sheet."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+
+from service.readers.errors import invalid
+from service.readers.spelling import is_dash, is_gap, is_number
+
+Grid = list[list[str]]  # trimmed cells, line by line
+
+HEAD_LINES = 200
+_FEWEST_ROWS_AS_EVIDENCE = 5
+_YEARS = range(1800, 2200)
+
+
+@dataclass(frozen=True)
+class Heading:
+    header: int | None  # the index of the line of names
+    start: int  # the index of the first row of data
+
+    @property
+    def preamble(self) -> list[int]:
+        """The numbers, from 1, of the titles, notes and units above the data."""
+        return [index + 1 for index in range(self.start) if index != self.header]
+
+
+def find_heading(grid: Grid, header: bool | int | None) -> Heading:
+    """Apply the option `header`, and find whatever it leaves open."""
+    numeric = _numeric_columns(grid)
+    first_record = _first_record(grid, numeric)
+    if header is None or isinstance(header, bool):
+        line = _line_of_names(grid[:first_record], numeric) if header is not False else None
+        if line is None and header is not False:
+            line = _numbers_as_names(grid, first_record, forced=bool(header))
+    elif header > len(grid):
+        raise invalid("/header", f"`header` must be one of the first {len(grid)} lines.")
+    else:
+        line = header - 1
+    if line is None:
+        start = next((i for i, row in enumerate(grid) if not _is_title(row, numeric)), len(grid))
+        return Heading(None, min(start, first_record))
+    start = line + 1
+    if start < first_record and _holds_units(grid[start], numeric):
+        start += 1
+    while start < len(grid) and not any(grid[start]):
+        start += 1
+    return Heading(line, start)
+
+
+def _numeric_columns(grid: Grid) -> list[int]:
+    """The columns that hold mostly numbers in the last few rows that have any."""
+    numbers: Counter[int] = Counter()
+    words: Counter[int] = Counter()
+    rows = 0
+    for row in reversed(grid):
+        found = {index for index, cell in enumerate(row) if is_number(cell)}
+        if found:
+            numbers.update(found)
+            words.update(i for i, cell in enumerate(row) if i not in found and not is_gap(cell))
+            rows += 1
+        if rows == 20:
+            break
+    return [i for i in sorted(numbers) if numbers[i] >= words[i] and 4 * numbers[i] >= rows]
+
+
+def _first_record(grid: Grid, numeric: list[int]) -> int:
+    """The first line with numbers where the table has them, and not a note such as `Rows:,200`."""
+    for index, row in enumerate(grid):
+        cells = _cells(row, numeric)
+        numbers = sum(map(is_number, cells))
+        if numbers and numbers >= _count_words(cells) and not _is_remark(row):
+            return index
+    return len(grid)
+
+
+def _is_remark(row: list[str]) -> bool:
+    return row[0].startswith("# ") or row[0].endswith(":")
+
+
+def _line_of_names(above: Grid, numeric: list[int]) -> int | None:
+    """Of the lines above the first record, the one that names most columns."""
+    best, most = None, 0
+    for index, row in enumerate(above):
+        if not any(row) or _is_comment(row) or (numeric and not _names(row, numeric)):
+            continue
+        count = sum(map(bool, row))
+        # Of two full lines the upper has the names and the lower the units, but a title is alone.
+        after_title = count == most and bool(numeric) and (count == 1 or not any(above[index - 1]))
+        if count > most or (after_title and not row[0][:1].isdigit()):
+            best, most = index, count
+    return best
+
+
+def _is_comment(row: list[str]) -> bool:
+    return row[0].startswith(("```", "sep=")) or row[0].endswith(":")
+
+
+def _names(row: list[str], numeric: list[int]) -> bool:
+    words = _count_words(_cells(row, numeric))
+    return 2 * words >= len(numeric) and (len(numeric) == 1 or any(row[1:]))
+
+
+def _numbers_as_names(grid: Grid, index: int, forced: bool) -> int | None:
+    """The first record, if it is years or pandas' 0, 1, 2 above rows that are no such thing."""
+    if index == len(grid):
+        return None
+    row, below = grid[index], [row for row in grid[index + 1 :] if any(row)]
+    labels = [int(cell) if _is_short_integer(cell) else -1 for cell in row if is_number(cell)]
+    if forced or len(labels) < 2 or not below:
+        return index if forced else None
+    if all(label in _YEARS for label in labels) and all(a < b for a, b in pairwise(labels)):
+        return None if any(map(_holds_only_years, below)) else index
+    if labels != list(range(len(labels))):
+        return None
+    if row[0] == "" and all(other[0] for other in below):  # the unnamed index
+        return index
+    whole = (
+        all(cell.lstrip("-").isdigit() for cell in other if is_number(cell)) for other in below
+    )
+    return index if len(below) >= _FEWEST_ROWS_AS_EVIDENCE and not any(whole) else None
+
+
+def _holds_only_years(row: list[str]) -> bool:
+    return all(_is_short_integer(cell) and int(cell) in _YEARS for cell in row if is_number(cell))
+
+
+def _is_short_integer(cell: str) -> bool:
+    return cell.isdecimal() and len(cell) < 6
+
+
+def _holds_units(row: list[str], numeric: list[int]) -> bool:
+    """Whether the line below the names has units or rules, where a row has numbers or gaps."""
+    filled = [cell for cell in row if cell]
+    cells = _cells(row, numeric)
+    if not filled or any(cell[:1].isdigit() for cell in filled):
+        return False
+    if all(is_dash(cell) or cell[0] in "([" for cell in filled):
+        return bool(numeric)
+    words = _count_words(cells)
+    return words > 1 or (words == 1 and len(row) > 1 and len(filled) == 1)
+
+
+def _is_title(row: list[str], numeric: list[int]) -> bool:
+    """Whether a line above a table with no header is something other than a row."""
+    if not any(row):
+        return True
+    alone = not any(row[1:]) and _count_words(row[:1]) == 1 and not row[0][0].isdigit()
+    return bool(numeric) and (_is_remark(row) or (alone and numeric != [0]))
+
+
+def _cells(row: list[str], columns: list[int]) -> list[str]:
+    return [row[index] for index in columns if index < len(row)]
+
+
+def _count_words(cells: list[str]) -> int:
+    return sum(not is_gap(cell) and not is_number(cell) for cell in cells)

@@ -1,0 +1,98 @@
+"""Tables from Python values: JSON records, and the cells of a spreadsheet."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import chain
+from math import isfinite
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from service.readers.errors import invalid, pointer_to
+from service.readers.limits import Limits
+from service.readers.table import Lines, Matrix, Table, name_columns, place_of_row
+
+NESTED = pa.list_(pa.null())
+
+_BLOCK_CELLS = 8192  # a block's objects stay in cache while each of its columns is gathered
+_NUMBERS = {float, int}
+
+
+@dataclass(frozen=True)
+class Records:
+    """Rows as JSON objects, not yet turned into columns: a few can be scored without that."""
+
+    rows: list[Any]
+    limits: Limits
+    lines: Lines | None = None
+
+    def plain_matrix(self, names: list[str]) -> Matrix | None:
+        """The values under `names`, if every record has a number under each."""
+        self.limits.check_shape(len(self.rows), len(names))
+        try:
+            cells = [row[name] for row in self.rows for name in names]
+            if _NUMBERS.issuperset(map(type, cells)):
+                return np.array(cells, np.float64).reshape(-1, len(names))
+        except (KeyError, TypeError, OverflowError):
+            pass
+        return None
+
+    def table(self) -> Table:
+        if set(map(type, self.rows)) != {dict}:
+            row = next(i for i, record in enumerate(self.rows) if not isinstance(record, dict))
+            place = place_of_row(self.lines, row)
+            raise invalid(pointer_to("data", row), f"{place} is not an object, as the first is.")
+        names = list(self.rows[0])
+        try:
+            if len(names) < 2 or set(map(len, self.rows)) != {len(names)}:
+                raise KeyError
+            arrays = self._gather(names, itemgetter(*names))
+        except KeyError:  # the records differ in their keys
+            names = list(dict.fromkeys(chain.from_iterable(self.rows)))
+            arrays = self._gather(names, lambda record: list(map(record.get, names)))
+        return Table(name_columns(names, arrays), self.lines)
+
+    def _gather(self, names: list[str], cells_of: Any) -> list[pa.ChunkedArray]:
+        self.limits.check_shape(len(self.rows), len(names))
+        return to_columns(self.rows, len(names), cells_of)
+
+
+def to_columns(rows: list[Any], width: int, cells_of: Any = tuple) -> list[pa.ChunkedArray]:
+    """One Arrow column for each of the `width` cells that `cells_of` gives for a row."""
+    columns: list[list[Any]] = [[] for _ in range(width)]
+    step = max(_BLOCK_CELLS // max(width, 1), 16)
+    for start in range(0, len(rows), step):
+        cells = list(chain.from_iterable(map(cells_of, rows[start : start + step])))
+        for position, column in enumerate(columns):
+            column += cells[position::width]
+    return [pa.chunked_array([_to_array(column)]) for column in columns]
+
+
+def _to_array(values: Sequence[Any]) -> pa.Array:
+    """An array of the values' type. Mixed values become text, to be judged as a CSV column is."""
+    kinds = set(map(type, values)) - {type(None)}
+    try:
+        if kinds <= _NUMBERS:
+            return pa.array(values, pa.float64() if float in kinds else pa.int64())
+    except (OverflowError, pa.ArrowInvalid):  # an integer too long for the type
+        pass
+    if kinds == {str} or kinds == {bool}:
+        return pa.array(values, pa.bool_() if bool in kinds else pa.large_string())
+    if kinds <= {list, dict}:
+        return pa.nulls(len(values), NESTED)
+    return pa.array(map(_as_text, values), pa.large_string(), size=len(values))
+
+
+def _as_text(value: object) -> str | None:
+    if isinstance(value, float) and isfinite(value):
+        if value.is_integer():
+            return str(int(value))
+        # 1234e-3 means the same whichever decimal mark the text cells beside it use.
+        sign, digits, exponent = Decimal(repr(value)).as_tuple()
+        return f"{'-' * sign}{''.join(map(str, digits))}e{exponent}"
+    if isinstance(value, list | dict):
+        return "[...]" if isinstance(value, list) else "{...}"
+    return None if value is None else str(value)

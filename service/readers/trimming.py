@@ -1,0 +1,133 @@
+"""Removes what lies among and below the rows of a text file or a sheet but is not a row."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from service.readers.errors import no_rows
+from service.readers.numbers import NumberReader, is_text
+from service.readers.spelling import is_gap, is_number
+from service.readers.table import Table
+
+_MAX_NOTES = 20
+_MAX_SUMMARIES = 3
+_SUMMARY_LABEL = re.compile(
+    r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|gesamt|average|avg|mean|合计|合計)\b.{0,20}",
+    re.IGNORECASE,
+)
+
+
+def trim(table: Table, decimal: str | None) -> Table:
+    """Drop empty rows, and the notes and totals at the foot. `table.lines` must be set."""
+    empty = empty_rows([column.values for column in table.columns])
+    rows = np.flatnonzero(~empty)
+    rows = rows[: len(rows) - _count_notes(table, rows)]
+    if not len(rows):
+        raise no_rows()
+    trimmed = _keep(table, rows)
+    for count in range(min(_MAX_SUMMARIES, len(rows) - 2), 0, -1):
+        if _ends_in_summaries(trimmed, count, decimal):
+            rows = rows[:-count]
+            trimmed = _keep(table, rows)
+            break
+    if len(rows) == table.rows:
+        return table
+    last = table.rows - int(np.argmin(empty[::-1]))  # empty lines at the end shift no label
+    dropped = np.ones(last, bool)
+    dropped[rows] = False
+    return replace(trimmed, skipped_lines=np.asarray(table.lines)[:last][dropped].tolist())
+
+
+def empty_rows(columns: list[pa.ChunkedArray]) -> NDArray[np.bool_]:
+    empty = np.full(len(columns[0]), all(is_text(c) or c.null_count for c in columns))
+    for values in columns:
+        if not empty.any():
+            break
+        blank = (
+            pc.equal(pc.utf8_trim_whitespace(values), "") if is_text(values) else values.is_null()
+        )
+        empty &= blank.fill_null(True).to_numpy()
+    return empty
+
+
+def _keep(table: Table, rows: NDArray[np.intp]) -> Table:
+    if len(rows) == table.rows:
+        return table
+    unbroken = rows[-1] == len(rows) - 1
+    columns = [
+        replace(column, values=column.values[: len(rows)] if unbroken else column.values.take(rows))
+        for column in table.columns
+    ]
+    return replace(table, columns=columns, lines=np.asarray(table.lines)[rows])
+
+
+def _cells(table: Table, row: int) -> list[object]:
+    return [column.values[row].as_py() for column in table.columns]
+
+
+def _count_notes(table: Table, rows: NDArray[np.intp]) -> int:
+    """How many of the last `rows` are a lone text that is set off from the table."""
+    notes = 0
+    for count in range(1, min(_MAX_NOTES, len(rows) - 1) + 1):
+        first, *others = _cells(table, rows[-count])
+        if not others or not isinstance(first, str) or is_number(first) or is_gap(first):
+            break
+        if any(str(cell).strip() for cell in others if cell is not None):
+            break
+        after_empty_line = rows[-count] - rows[-count - 1] > 1
+        if after_empty_line or first.startswith(("#", "```", "(", "*", "\x1a")) or ": " in first:
+            notes = count
+    return notes
+
+
+def _ends_in_summaries(table: Table, count: int, decimal: str | None) -> bool:
+    """Whether each of the last `count` rows holds the totals or means of the rows above them.
+
+    A label alone does not decide it, since a customer may be called Total.
+    """
+    end = table.rows - count
+    labelled = [_is_labelled(table, row) for row in range(end, table.rows)]
+    if not all(labelled) and (count > 1 or end < 5):
+        return False
+    numbers = NumberReader(table, decimal)
+    return all(
+        _is_summary(numbers, end, end + offset, label) for offset, label in enumerate(labelled)
+    )
+
+
+def _is_labelled(table: Table, row: int) -> bool:
+    texts = (column.values[row].as_py() for column in table.columns[:3] if is_text(column.values))
+    return any(text and _SUMMARY_LABEL.fullmatch(text.strip()) for text in texts)
+
+
+def _is_summary(numbers: NumberReader, end: int, row: int, labelled: bool) -> bool:
+    """A labelled row needs one sum or mean. Any other needs two sums and no other number."""
+    sums = 0
+    for column in numbers.table.columns:
+        cell = column.values[row].as_py()
+        if cell is None or (isinstance(cell, str) and not is_number(cell.strip())):
+            continue
+        parsed = numbers.parse(column)
+        if parsed is None or (value := parsed.values[row].as_py()) is None:
+            continue
+        above = parsed.values[:end].cast(pa.float64(), safe=False)
+        total = pc.sum(above, min_count=0).as_py()
+        if labelled and (_is_near(value, total) or _is_near(value, pc.mean(above).as_py())):
+            return True
+        if not labelled and abs(value - total) > 1e-6 * abs(total):
+            return False
+        sums += (
+            not labelled
+            and pc.sum(pc.not_equal(above, 0.0), min_count=0).as_py() > 2
+            and total != 0
+        )
+    return sums >= 2
+
+
+def _is_near(shown: float, exact: float | None) -> bool:
+    """A sheet shows sums rounded."""
+    return bool(exact) and exact is not None and abs(shown - exact) <= 0.005 * abs(exact)
