@@ -8,13 +8,12 @@ from __future__ import annotations
 
 import io
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from kmeans_core import Fit
+from kmeans_core import Fit
 
 Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.integer[Any]]
@@ -119,7 +118,9 @@ def _coordinates(
         return _project(model.preparation.apply(values), weights, model.prepared_centroids)
     if model.preparation.normalise:
         return model.preparation.apply(values), model.prepared_centroids, np.empty(0)
-    return np.where(np.isnan(values), model.preparation.fill, values), model.centroids, np.empty(0)
+    if model.preparation.fill is not None:
+        values = np.where(np.isnan(values), model.preparation.fill, values)
+    return values, model.centroids, np.empty(0)
 
 
 def _rows_represented(labels: Indices, anomalies: int, sizes: Indices) -> Floats:
