@@ -23,6 +23,14 @@ def _names(_context: click.Context, _option: click.Parameter, text: str | None) 
     return next(csv.reader([text], skipinitialspace=True)) if text else None
 
 
+def _header(text: str) -> object:
+    return int(text) if text.isdecimal() else click.BOOL(text)
+
+
+def _sheet(text: str) -> object:
+    return int(text) if text.isdecimal() else text
+
+
 def _table(_context: click.Context, _argument: click.Parameter, path: Path) -> Path | bytes:
     return sys.stdin.buffer.read() if str(path) == "-" else path
 
@@ -56,9 +64,9 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 file_options = _all_of(
     click.option("--delimiter", metavar="CHAR", help="Between the cells of a CSV file."),
     click.option("--decimal", metavar="CHAR", help="The decimal mark: . or ,"),
-    click.option("--header/--no-header", default=None, help="Whether the first row holds names."),
+    click.option("--header", type=_header, metavar="true|false|LINE", help="Where the names are."),
     click.option("--encoding", metavar="NAME", help="Of a text file, such as cp1252."),
-    click.option("--sheet", metavar="NAME", help="Of a workbook."),
+    click.option("--sheet", type=_sheet, metavar="NAME", help="Of a workbook, or its position."),
 )
 
 job_options = _all_of(

@@ -24,11 +24,13 @@ from kmeans_client.verdicts import Anomalies, Prediction, TrainingAnomalies
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+    from urllib3 import BaseHTTPResponse
 
 DEFAULT_URL = "http://127.0.0.1:8000"
-JOB_ID = re.compile(r"[0-9a-f]{32}")
+JOB_ID = re.compile(r"[0-9a-f]{24}")
 LONG_POLL_SECONDS = 30
 PROGRESS_SECONDS = 1
+NPY_FROM_ROWS = 500
 
 JobOrId = JobSummary | str
 JobOrModel = JobSummary | Model | str
@@ -148,26 +150,28 @@ class Client:
         return self._labels(job, "text/csv")
 
     def predict(self, target: JobOrModel, data: Data, **options: Unpack[FileOptions]) -> Prediction:
-        return verdicts.decode(self._score(target, "predict", data, options), Prediction)
+        accept = _answer_type(data, options)
+        return verdicts.decode(self._score(target, "predict", data, options, accept), Prediction)
 
     def predict_csv(self, target: JobOrModel, data: Data, **options: Unpack[FileOptions]) -> bytes:
-        return self._score(target, "predict", data, options, "text/csv")
+        return self._score(target, "predict", data, options, "text/csv").data
 
     def anomalies(
         self, target: JobOrModel, data: Data, **options: Unpack[ScoreOptions]
     ) -> Anomalies:
-        return verdicts.decode(self._score(target, "anomalies", data, options), Anomalies)
+        accept = _answer_type(data, options)
+        return verdicts.decode(self._score(target, "anomalies", data, options, accept), Anomalies)
 
     def anomalies_csv(
         self, target: JobOrModel, data: Data, **options: Unpack[ScoreOptions]
     ) -> bytes:
-        return self._score(target, "anomalies", data, options, "text/csv")
+        return self._score(target, "anomalies", data, options, "text/csv").data
 
     def training_anomalies(self, job: JobOrId, limit: int | None = None) -> TrainingAnomalies:
         """The most anomalous of the job's own rows, worst first."""
         query = Payload(query={"limit": limit})
         response = self._request("GET", f"{_job_path(job)}/anomalies", query)
-        return verdicts.decode(response.data, TrainingAnomalies)
+        return verdicts.decode(response, TrainingAnomalies)
 
     def plot(
         self,
@@ -211,10 +215,16 @@ class Client:
         route: str,
         data: Data,
         options: Mapping[str, object],
-        media_type: str = "application/json",
-    ) -> bytes:
+        accept: str,
+    ) -> BaseHTTPResponse:
         path, payload = f"{_path(target)}/{route}", payloads.encode(data, options)
-        return self._request("POST", path, payload, headers={"Accept": media_type}).data
+        return self._request("POST", path, payload, headers={"Accept": accept})
+
+
+def _answer_type(data: Data, options: Mapping[str, object]) -> str:
+    """npy is quicker for many rows, but only JSON holds contributions and skipped lines."""
+    many = getattr(data, "shape", ()) >= (NPY_FROM_ROWS,)
+    return payloads.NPY if many and not options.get("explain") else "application/json"
 
 
 def _job(body: bytes) -> Job:

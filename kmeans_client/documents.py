@@ -22,6 +22,14 @@ class Input(Struct):
     rows: int
     columns: list[str]
     ignored_columns: list[IgnoredColumn]
+    name: str | None = None
+    numeric_columns: list[str] = []
+    categorical: dict[str, list[str]] = {}
+    missing_cells: dict[str, int] = {}
+    id_column: str | None = None
+    weight_column: str | None = None
+    skipped_lines: list[int] = []
+    skipped_line_count: int = 0
 
 
 class Notice(Struct):
@@ -42,6 +50,26 @@ class Sweep(Struct):
     reason: str
 
 
+class Distinction(Struct):
+    column: str
+    mean: float
+    overall_mean: float
+    effect: float
+
+
+class Profile(Struct):
+    size: int
+    radius: float
+    mean: list[float | None]
+    spread: list[float | None]
+    distinguishing: list[Distinction]
+
+
+class Overall(Struct):
+    mean: list[float | None]
+    spread: list[float | None]
+
+
 class Result(Struct):
     k: int
     centroids: list[list[float]]
@@ -53,6 +81,10 @@ class Result(Struct):
     restarts: int
     iterations: int
     converged: bool
+    threshold: float
+    anomaly_count: int
+    profiles: list[Profile]
+    overall: Overall
     sweep: Sweep | None
 
 

@@ -10,11 +10,12 @@ if TYPE_CHECKING:
 
 
 class FileOptions(TypedDict, total=False):
+    columns: Sequence[str]
     delimiter: str
     decimal: str
-    header: bool
+    header: bool | int
     encoding: str
-    sheet: str
+    sheet: str | int
 
 
 class JobOptions(FileOptions, total=False):
@@ -30,7 +31,6 @@ class JobOptions(FileOptions, total=False):
     id_column: str
     metric: Literal["euclidean", "cosine"]
     scale: Literal["none", "standard"]
-    columns: Sequence[str]
     categorical: Sequence[str]
     missing: Literal["mean", "error"]
     contamination: float

@@ -7,10 +7,10 @@ import mmap
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import msgspec
-import urllib3
+from urllib3.fields import RequestField
 
 from kmeans_client.transport import Payload
 
@@ -21,22 +21,15 @@ Data: TypeAlias = "ArrayLike | Sequence[Mapping[str, object]] | str | os.PathLik
 
 NPY = "application/x-npy"
 ARROW = "application/vnd.apache.arrow.stream"
-MEDIA_TYPES = {
-    ".csv": "text/csv",
-    ".tsv": "text/tab-separated-values",
-    ".json": "application/json",
-    ".jsonl": "application/x-ndjson",
-    ".ndjson": "application/x-ndjson",
-    ".npy": NPY,
-    ".parquet": "application/vnd.apache.parquet",
-    ".arrow": ARROW,
-    ".arrows": ARROW,
-    ".feather": ARROW,
-    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-}
 MAX_QUERY_BYTES = 1000  # Percent-encoded, it still fits a request line of 4 KB.
 
-Body = tuple[str, Sequence[bytes | memoryview]]
+
+class Body(NamedTuple):
+    """A file's `name` lets the service tell its format; `media_type` applies if that cannot."""
+
+    media_type: str
+    parts: Sequence[bytes | memoryview]
+    name: str = ""
 
 
 def encode(data: Data, options: Mapping[str, object]) -> Payload:
@@ -44,26 +37,37 @@ def encode(data: Data, options: Mapping[str, object]) -> Payload:
     body = _body(data)
     if body is None:
         return as_json({"data": data, **given})
-    media_type, parts = body
     encoded = _json(given)
-    if len(encoded) <= MAX_QUERY_BYTES:
-        plain = msgspec.json.decode(encoded)
-        query = {n: v if isinstance(v, str) else _json(v).decode() for n, v in plain.items()}
-        return Payload(media_type, parts, query)
-    form, form_type = urllib3.encode_multipart_formdata(
-        {"options": encoded, "file": ("data", b"".join(parts), media_type)}
-    )
-    return Payload(form_type, [form])
+    if body.name or len(encoded) > MAX_QUERY_BYTES:
+        return _form(body, encoded)
+    plain = msgspec.json.decode(encoded)
+    query = {name: v if isinstance(v, str) else _json(v).decode() for name, v in plain.items()}
+    return Payload(body.media_type, body.parts, query)
 
 
 def as_json(document: object) -> Payload:
     return Payload("application/json", [_json(document)])
 
 
+def _form(body: Body, options: bytes) -> Payload:
+    """A multipart form around the body's parts, which urllib3's own encoder would copy twice."""
+    boundary = os.urandom(16).hex()
+
+    def heading(name: str, file_name: str | None, media_type: str) -> bytes:
+        field = RequestField(name, b"", file_name)
+        field.make_multipart(content_type=media_type)
+        return f"--{boundary}\r\n{field.render_headers()}".encode(errors="replace")
+
+    start = heading("options", None, "application/json") + options + b"\r\n"
+    start += heading("file", body.name or "data", body.media_type)
+    end = f"\r\n--{boundary}--\r\n".encode()
+    return Payload(f"multipart/form-data; boundary={boundary}", [start, *body.parts, end])
+
+
 def _body(data: Any) -> Body | None:
     """None for what goes as JSON, in which the service can point at a bad cell."""
     if isinstance(data, bytes):
-        return "text/csv", [data]
+        return Body("text/csv", [data])
     if isinstance(data, str | os.PathLike):
         return _file(Path(data))
     if hasattr(data, "columns") and hasattr(data, "__arrow_c_stream__"):
@@ -72,11 +76,14 @@ def _body(data: Any) -> Body | None:
 
 
 def _file(path: Path) -> Body:
-    media_type = MEDIA_TYPES.get(path.suffix.lower(), "text/csv")
     with path.open("rb") as file:
         if os.fstat(file.fileno()).st_size < mmap.PAGESIZE:  # Pipes too, which cannot be mapped.
-            return media_type, [file.read()]
-        return media_type, [memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))]
+            content = memoryview(file.read())
+        else:
+            content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    if path.suffix == ".npy":  # Unpacking a form would take longer than reading the array.
+        return Body(NPY, [content])
+    return Body("text/csv", [content], path.name)
 
 
 def _array(data: Any) -> Body | None:
@@ -87,7 +94,7 @@ def _array(data: Any) -> Body | None:
         return None
     header = io.BytesIO()
     np.lib.format.write_array_header_1_0(header, np.lib.format.header_data_from_array_1_0(array))
-    return NPY, [header.getvalue(), array.reshape(-1).view(np.uint8).data]
+    return Body(NPY, [header.getvalue(), array.reshape(-1).view(np.uint8).data])
 
 
 def _frame(frame: Any) -> Body:
@@ -101,7 +108,7 @@ def _frame(frame: Any) -> Body:
     sink = pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, table.schema) as writer:
         writer.write_table(table)
-    return ARROW, [memoryview(sink.getvalue())]
+    return Body(ARROW, [memoryview(sink.getvalue())])
 
 
 def _pandas_column(column: Any) -> Any:
