@@ -1,12 +1,11 @@
 """The options of a job and of a scoring call. Those that concern reading a file are inherited."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, FiniteFloat, model_validator
+from pydantic import BeforeValidator, Field, FiniteFloat, ValidationInfo, field_validator
 
 from kmeans_jobs.layout import Layout, ReadingOptions, TrainingOptions
 
-# Larger numbers lose digits in JSON readers that hold them as floats.
 Count = Annotated[int, Field(ge=1, le=2**31 - 1)]
 Seconds = Annotated[FiniteFloat, Field(gt=0)]
 Share = Annotated[FiniteFloat, Field(ge=0, le=0.5)]
@@ -42,15 +41,16 @@ class JobOptions(TrainingOptions):
     timeout: Seconds | None = Field(None, description="Seconds that the job may run.")
     ttl: Seconds | None = Field(None, description="Seconds that its results are kept.")
 
-    @model_validator(mode="after")
-    def _fit_or_sweep(self) -> Self:
-        if self.fixed_k and (self.k_min or self.k_max):
-            raise ValueError(
-                "give k (or init) for one fit, or k_min and k_max for a sweep, not both"
-            )
-        if self.k_min and self.k_max and self.k_min > self.k_max:
-            raise ValueError(f"k_min is {self.k_min}, which is above k_max, {self.k_max}")
-        return self
+    @field_validator("k_min", "k_max", "init")
+    @classmethod
+    def _fit_or_sweep(cls, value: Any, info: ValidationInfo) -> Any:
+        """Each is held against the fields before it, so that the error points at an option."""
+        rivals = ("k_min", "k_max") if info.field_name == "init" else ("k",)
+        if value and any(map(info.data.get, rivals)):
+            raise ValueError("give k or init for one fit, or k_min and k_max for a sweep, not both")
+        if info.field_name == "k_max" and value and value < (k_min := info.data.get("k_min") or 1):
+            raise ValueError(f"{value} is below k_min, {k_min}")
+        return value
 
     @property
     def fixed_k(self) -> int | None:

@@ -41,8 +41,8 @@ class SweepResult(BaseModel):
 class Overall(BaseModel):
     """Each column over all rows, to compare the profiles with."""
 
-    mean: list[float | None]
-    spread: list[float | None]
+    mean: list[float]
+    spread: list[float]
 
 
 class Result(BaseModel):

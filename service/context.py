@@ -31,7 +31,7 @@ class Context:
         self.census = Census(self.redis)
         self.celery = create_celery(settings)
         self.load_scorer = lru_cache(CACHED_SCORERS)(self._load_scorer)
-        # Whatever can hold a thread for long has a share of them, and an eighth is left over.
+        # Whatever can hold a thread for long has a share of them, and some are left over.
         eighth = settings.api_threads // 8
         transfers = "Too many large transfers at once (KMEANS_API_THREADS)."
         self.waiters = Waiters(self.redis, 3 * eighth)
@@ -39,6 +39,9 @@ class Context:
         self.downloads = Gate(2 * eighth, transfers)
         self.upload_memory = Gate(
             settings.upload_memory, "Other uploads fill the memory for them (KMEANS_UPLOAD_MEMORY)."
+        )
+        self.drawings = Gate(
+            max(1, eighth // 2), "Too many plots and reports at once (KMEANS_API_THREADS)."
         )
         self.decoders = Gate(2, "The server is busy with other large inputs.")
 

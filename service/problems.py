@@ -33,7 +33,7 @@ class ProblemDocument(BaseModel):
     errors: list[Fault] = []
 
 
-class Problem(Exception):  # noqa: N818 (the RFC's name)
+class Problem(Exception):
     def __init__(
         self,
         status: int,

@@ -1,7 +1,8 @@
 """Answers as JSON, and those with one value per row also as CSV and npy."""
 
+import csv
 import io
-from collections.abc import Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,6 @@ from flask import Response, request
 from kmeans_jobs.arrays import Array
 
 JSON, CSV, NPY = "application/json", "text/csv", "application/x-npy"
-CSV_NAMES = {"labels": "label", "distances": "distance", "scores": "score", "rows": "row"}
 
 FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 NUMBER = r"^[+-]?\d+(\.\d+)?$"
@@ -38,16 +38,17 @@ def npy_response(array: Array) -> Response:
     return Response(buffer.getvalue(), content_type=NPY)
 
 
-def csv_response(columns: Mapping[str, Any], ids: tuple[str, Any] | None = None) -> Response:
-    """`ids` is the name and the values of the caller's own id column, which then comes first."""
-    names = [CSV_NAMES.get(name, name) for name in columns]
-    values = list(columns.values())
-    if ids:
-        names.insert(0, _as_text(pa.array([ids[0]]))[0].as_py())
-        values.insert(0, _as_text(ids[1]))
+def csv_response(columns: Iterable[tuple[str, Any]]) -> Response:
+    """Columns as (name, NumPy or pyarrow array). Users' text stays text, in names as in cells."""
+    names, arrays = zip(*columns, strict=True)
+    values = [a if isinstance(a, np.ndarray) else _as_text(a) for a in arrays]
+    header = io.StringIO()
+    csv.writer(header).writerow(_as_text(pa.array(names)).to_pylist())
     sink = io.BytesIO()
-    quoting = "needed" if ids else "none"
-    options = pyarrow.csv.WriteOptions(quoting_header=quoting)
+    sink.write(
+        header.getvalue().removesuffix("\r\n").encode() + b"\n"
+    )  # pyarrow would quote every name
+    options = pyarrow.csv.WriteOptions(include_header=False)
     pyarrow.csv.write_csv(pa.table(values, names=names), sink, options)
     return Response(sink.getvalue(), mimetype=CSV)
 

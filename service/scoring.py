@@ -1,12 +1,13 @@
 """Scoring the rows of the current request, for a job's model and for a named one alike."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import numpy as np
+import pyarrow as pa
 from flask import Response, request
 
-from kmeans_core import InputError
+from kmeans_core import Contributions, InputError
 from kmeans_jobs.arrays import Array
 from kmeans_jobs.layout import ReadingOptions
 from kmeans_jobs.options import AnomalyOptions, PredictOptions
@@ -14,13 +15,19 @@ from kmeans_jobs.scorer import Scorer
 from service.body import read_body
 from service.context import current
 from service.problems import invalid
-from service.readers import read_scoring
+from service.readers import Scoring, read_scoring
 from service.responses import CSV, JSON, csv_response, json_response, npy_response, wanted_type
 from service.submission import check_limit
 
 Options = TypeVar("Options", bound=ReadingOptions)
 
-PER_ROW = ("labels", "distances", "scores", "is_anomaly")
+# The fields with one value per row, and their titles in CSV.
+PER_ROW = {
+    "labels": "label",
+    "distances": "distance",
+    "scores": "score",
+    "is_anomaly": "is_anomaly",
+}
 MAX_CONTRIBUTIONS = 1_000_000
 
 
@@ -49,9 +56,7 @@ def _answer(
             answer = compute(scorer, rows.matrix, rows.options)
         except InputError as error:
             raise rows.explain(error) from None
-        if rows.skipped_lines:
-            answer["skipped_lines"] = rows.skipped_lines
-        return _respond(answer)
+        return _respond(answer, rows, scorer.layout.features)
 
 
 def _predict(scorer: Scorer, Y: Array, _: PredictOptions) -> dict[str, Any]:
@@ -64,32 +69,48 @@ def _score(scorer: Scorer, Y: Array, options: AnomalyOptions) -> dict[str, Any]:
         Y, contamination=options.contamination, max_distance=options.max_distance
     )
     answer = {name: getattr(scored, name) for name in (*PER_ROW, "threshold")}
-    if options.explain:
-        answer["contributions"] = _contributions(scorer, Y, min(options.explain, Y.shape[1]))
+    if top := min(options.explain, Y.shape[1]):
+        if len(Y) * top > MAX_CONTRIBUTIONS:
+            raise invalid(
+                "/explain", f"rows x explain is over {MAX_CONTRIBUTIONS}. Send fewer rows."
+            )
+        answer["contributions"] = scorer.model.contributions(Y, top)
     return answer
 
 
-def _contributions(scorer: Scorer, Y: Array, top: int) -> list[list[dict[str, object]]]:
-    if len(Y) * top > MAX_CONTRIBUTIONS:
-        raise invalid("/explain", f"rows x explain is over {MAX_CONTRIBUTIONS}. Send fewer rows.")
-    found, names = scorer.model.contributions(Y, top), scorer.layout.features
+def _respond(answer: dict[str, Any], rows: Scoring[Any], names: list[str]) -> Response:
+    media_type = wanted_type()
+    if media_type == JSON:
+        if "contributions" in answer:
+            answer["contributions"] = _named(answer["contributions"], names)
+        if rows.skipped_lines:
+            answer["skipped_lines"] = rows.skipped_lines
+        return json_response(answer)
+    if media_type == CSV:
+        response = csv_response(_csv_columns(answer, rows, names))
+    elif "contributions" in answer:
+        raise invalid("/explain", "Contributions come as JSON or CSV. Change the Accept header.")
+    else:
+        fields = [name for name in PER_ROW if name in answer]
+        response = npy_response(np.rec.fromarrays([answer[f] for f in fields], names=fields))
+    if "threshold" in answer:
+        response.headers["Anomaly-Threshold"] = repr(float(answer["threshold"]))
+    return response
+
+
+def _named(found: Contributions, names: list[str]) -> list[list[dict[str, object]]]:
     return [
         [{"column": names[column], "share": share} for column, share in zip(*row, strict=True)]
         for row in zip(found.columns.tolist(), found.shares.tolist(), strict=True)
     ]
 
 
-def _respond(answer: dict[str, Any]) -> Response:
-    media_type = wanted_type()
-    if media_type == JSON:
-        return json_response(answer)
-    if "contributions" in answer:
-        raise invalid("/explain", "Contributions come only as JSON. Change the Accept header.")
-    columns = {name: answer[name] for name in PER_ROW if name in answer}
-    if media_type == CSV:
-        response = csv_response({"rows": np.arange(len(answer["labels"])), **columns})
-    else:
-        response = npy_response(np.rec.fromarrays(list(columns.values()), names=list(columns)))
-    if "threshold" in answer:
-        response.headers["Anomaly-Threshold"] = repr(float(answer["threshold"]))
-    return response
+def _csv_columns(
+    answer: dict[str, Any], rows: Scoring[Any], names: list[str]
+) -> Iterator[tuple[str, Any]]:
+    yield "row", np.arange(len(rows.matrix))
+    yield from ((title, answer[name]) for name, title in PER_ROW.items() if name in answer)
+    if found := answer.get("contributions"):
+        for rank in range(found.columns.shape[1]):
+            yield f"column_{rank + 1}", pa.array(names).take(found.columns[:, rank])
+            yield f"share_{rank + 1}", found.shares[:, rank]

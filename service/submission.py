@@ -51,6 +51,9 @@ def _submission(training: Training[JobOptions], settings: Settings) -> Submissio
     try:
         kmeans_core.check(X, first_k, weights=training.weights, **options.for_core(layout))
     except kmeans_core.InputError as error:
+        if error.option == "k" and not options.k:  # the core was asked about the least k
+            option = "init" if options.init else "k_min"
+            error = kmeans_core.InputError(error.detail, option=option)
         raise training.explain(error) from None
     arrays = {"matrix": X, "layout": from_bytes(layout.model_dump_json().encode())}
     if training.weights is not None:

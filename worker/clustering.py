@@ -7,7 +7,7 @@ import numpy as np
 import orjson
 
 import kmeans_core
-from kmeans_core import Fit, Sweep
+from kmeans_core import Fit, Scores, Sweep
 from kmeans_core.profile import Profiles, profile
 from kmeans_jobs.arrays import Array, from_bytes
 from kmeans_jobs.layout import Layout
@@ -70,7 +70,7 @@ def _search(X: Array, options: JobOptions, keywords: dict[str, Any]) -> tuple[Fi
     return sweep.best, sweep
 
 
-def _ranked_anomalies(scored: Any) -> dict[str, Array]:
+def _ranked_anomalies(scored: Scores) -> dict[str, Array]:
     """Every flagged row, and at least MIN_RANKED_ROWS in all, worst first."""
     scores = scored.scores
     count = min(len(scores), max(MIN_RANKED_ROWS, int(scored.is_anomaly.sum())))
@@ -84,7 +84,7 @@ def _ranked_anomalies(scored: Any) -> dict[str, Array]:
     }
 
 
-def _result(fit: Fit, sweep: Sweep | None, scored: Any, profiles: Profiles) -> bytes:
+def _result(fit: Fit, sweep: Sweep | None, scored: Scores, profiles: Profiles) -> bytes:
     """A `Result` as JSON, straight from the arrays."""
     result = {
         **{name: getattr(fit, name) for name in FIT_FIELDS},

@@ -39,9 +39,9 @@ def get_labels(path: JobPath, query: LabelsQuery) -> Response:
     if media_type == NPY:
         return npy_response(labels.astype(np.int32))
     if media_type == CSV and summary.id_column is not None:
-        return csv_response({"labels": labels}, (summary.id_column, job_ids(path.job_id)[rows]))
+        return csv_response([(summary.id_column, job_ids(path.job_id)[rows]), ("label", labels)])
     if media_type == CSV:
-        return csv_response({"rows": query.offset + np.arange(len(labels)), "labels": labels})
+        return csv_response([("row", query.offset + np.arange(len(labels))), ("label", labels)])
     return json_response({"labels": labels, "offset": query.offset, "total": summary.rows})
 
 
