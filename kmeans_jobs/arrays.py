@@ -32,7 +32,9 @@ def stage(client: redis.Redis, key: str, arrays: Mapping[str, Array]) -> int:
     count = 0
     for batch in _batches(arrays):
         with client.pipeline() as transaction:
-            transaction.hset(key, mapping=batch).expire(key, STAGING_SECONDS).execute()
+            transaction.hset(key, mapping=batch)
+            transaction.expire(key, STAGING_SECONDS)
+            transaction.execute()
         count += len(batch)
     return count
 

@@ -40,7 +40,7 @@ class Scripts:
         self._client = client
         self._loaded: dict[str, Script] = {}
 
-    def run(self, name: str, *values: bytes | str | int, **arguments: object) -> Any:
+    def run(self, name: str, /, *values: bytes | str | int, **arguments: object) -> Any:
         """`arguments` become the script's `args`; bulky `values` follow as ARGV[2...]."""
         if name not in self._loaded:
             folder = files("kmeans_jobs") / "lua"

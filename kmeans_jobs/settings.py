@@ -23,18 +23,18 @@ class Settings(BaseSettings):
 
     model_config = SettingsConfigDict(env_prefix="KMEANS_", env_ignore_empty=True, frozen=True)
 
-    redis_url: str = Field("redis://127.0.0.1:6379/0", repr=False)
+    redis_url: str = Field(default="redis://127.0.0.1:6379/0", repr=False)
     redis_timeout: PositiveFloat = 1.5
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     host: str = "127.0.0.1"
-    port: int = Field(8000, ge=1, le=65535)
-    api_keys: CommaSeparated = Field((), repr=False)
+    port: int = Field(default=8000, ge=1, le=65535)
+    api_keys: CommaSeparated = Field(default=(), repr=False)
     auth: Literal["on", "off"] = "on"
     allowed_hosts: CommaSeparated = ()
 
     api_processes: PositiveInt | None = None
-    api_threads: int = Field(128, ge=8)
+    api_threads: int = Field(default=128, ge=8)
     receive_timeout: PositiveFloat = 20
     min_upload_rate: PositiveInt = 16_384
     upload_memory: PositiveInt = GIB

@@ -91,8 +91,8 @@ def _respond(answer: dict[str, Any], rows: Scoring[Any], names: list[str]) -> Re
     elif "contributions" in answer:
         raise invalid("/explain", "Contributions come as JSON or CSV. Change the Accept header.")
     else:
-        fields = [name for name in PER_ROW if name in answer]
-        response = npy_response(np.rec.fromarrays([answer[f] for f in fields], names=fields))
+        dtype = [(name, answer[name].dtype) for name in PER_ROW if name in answer]
+        response = npy_response(np.rec.fromarrays([answer[name] for name, _ in dtype], dtype))
     if "threshold" in answer:
         response.headers["Anomaly-Threshold"] = repr(float(answer["threshold"]))
     return response

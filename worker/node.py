@@ -4,7 +4,9 @@ The small node takes small jobs only, so one can always start while large ones r
 takes either kind. Two nodes are needed because Celery cannot keep a slot of its pool for one queue.
 """
 
+import os
 import signal
+import warnings
 
 from celery import platforms, signals
 
@@ -22,6 +24,9 @@ def run_node(
     settings: Settings, lane: Lane, capacity: Capacity, ready: Flag, stopping: Flag
 ) -> None:
     platforms.set_pdeathsig("SIGKILL")
+    # Celery prints notes for a terminal, and advice on flags that this command does not have.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     runner = JobRunner(Leases(connect(settings), settings), settings, capacity.threads, stopping)
     app = create_celery(settings)
     app.conf.update(
