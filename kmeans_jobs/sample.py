@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kmeans_core import Fit
+from kmeans_core.arrays import Floats, Matrix
 
-Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.integer[Any]]
 
 FORMAT_VERSION = 1
@@ -42,7 +42,6 @@ class PlotSample:
     anomaly_scores: Floats  # (a,)
     anomaly_values: Floats  # (at most LISTED_ANOMALIES, d) as they were sent, gaps included
     anomaly_count: int  # in the whole input
-    threshold: float
 
     def to_bytes(self) -> bytes:
         buffer = io.BytesIO()
@@ -63,15 +62,15 @@ class PlotSample:
         return cls(*values)
 
 
-def draw_sample(X: Floats, fit: Fit, scores: Floats, threshold: float) -> PlotSample:
+def draw_sample(X: Matrix, fit: Fit, scores: Floats, threshold: float) -> PlotSample:
     """Sample X (n, d), keeping every cluster and the worst anomalies by `scores` (n,)."""
     flagged = np.flatnonzero(scores > threshold)
     worst = _worst(flagged, scores)
     budget = max(MIN_SAMPLE_ROWS, min(SAMPLE_ROWS, SAMPLE_CELLS // X.shape[1]))
     ordinary = _rows_of_every_cluster(fit.labels, fit.sizes, budget)
     rows = np.concatenate([worst, ordinary[~np.isin(ordinary, worst, kind="sort")]])
-    labels = fit.labels[rows]
-    points, centroids, explained = _coordinates(X.take(rows, axis=0), labels, len(worst), fit)
+    values, labels = X.take(rows, axis=0).astype(np.float64, copy=False), fit.labels[rows]
+    points, centroids, explained = _coordinates(values, labels, len(worst), fit)
     return PlotSample(
         points=points,
         labels=labels.astype(np.min_scalar_type(fit.k)),
@@ -79,9 +78,8 @@ def draw_sample(X: Floats, fit: Fit, scores: Floats, threshold: float) -> PlotSa
         explained=explained,
         anomaly_rows=worst,
         anomaly_scores=scores[worst],
-        anomaly_values=X[worst[:LISTED_ANOMALIES]],
+        anomaly_values=values[: min(len(worst), LISTED_ANOMALIES)],
         anomaly_count=len(flagged),
-        threshold=float(threshold),
     )
 
 

@@ -1,0 +1,56 @@
+// The form, as a view of an upload: { file, input }. `input` is the server's summary of the file
+// with no columns chosen, and is missing until a first job has read it.
+
+import { byId, element } from "./dom.js";
+
+const form = byId("options");
+const columnBoxes = () => [...byId("column-list").querySelectorAll("input")];
+const names = (boxes) => boxes.map((box) => box.value);
+
+export function showUpload({ file, input }) {
+  byId("file-name").textContent = file.name;
+  byId("file-note").textContent = "Drop or choose another file";
+  byId("column-list").replaceChildren(...(input ? columnChoices(input) : []));
+  byId("column-picker").hidden = !input;
+  byId("typed-columns").hidden = byId("typed-columns").disabled = Boolean(input);
+}
+
+function columnChoices(input) {
+  const used = input.columns.map((name) => choice(name, true));
+  return [...used, ...input.ignored_columns.map(({ name, reason }) => choice(name, false, reason))];
+}
+
+function choice(name, defaultChecked, reason) {
+  const box = element("input", { type: "checkbox", value: name, defaultChecked });
+  const isText = reason === "text";
+  if (isText) box.dataset.categorical = "";
+  const note = reason ? element("span", { className: "note" }, ` ${isText ? "text, as categories" : reason}`) : "";
+  return element("label", { className: "choice" }, box, element("span", {}, element("bdi", {}, name), note));
+}
+
+export function readOptions() {
+  const options = Object.fromEntries([...new FormData(form)].filter(([, value]) => value !== ""));
+  const boxes = columnBoxes();
+  if (boxes.every((box) => box.checked === box.defaultChecked)) return options;
+  const chosen = boxes.filter((box) => box.checked);
+  if (chosen.length === 0) throw new Error("Choose at least one column.");
+  const categorical = chosen.filter((box) => "categorical" in box.dataset);
+  return { ...options, columns: names(chosen), ...(categorical.length ? { categorical: names(categorical) } : {}) };
+}
+
+export function showOptions(options) {
+  form.reset();
+  for (const field of form.querySelectorAll("[name]:enabled")) {
+    if (field.type === "checkbox") field.checked = options[field.name] === field.value;
+    else field.value = options[field.name] ?? "";
+  }
+  if (Array.isArray(options.columns)) {
+    for (const box of columnBoxes()) box.checked = options.columns.includes(box.value);
+  }
+}
+
+// Opens "More options" if the server's errors point at one of them.
+export function revealOptions(errors) {
+  const fields = errors.map(({ pointer }) => form.elements.namedItem(pointer.slice(1)));
+  if (fields.some((field) => byId("more").contains(field))) byId("more").open = true;
+}

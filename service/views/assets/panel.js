@@ -1,0 +1,57 @@
+// The main panel: a job's progress, its report, or what went wrong.
+
+import * as api from "./api.js";
+import { byId, element } from "./dom.js";
+
+export function showProgress(stage, fraction) {
+  byId("welcome").hidden = true;
+  byId("working").hidden = false;
+  byId("report").inert = true;
+  byId("stage").textContent = stage;
+  if (fraction) byId("progress").value = fraction;
+  else byId("progress").removeAttribute("value");
+}
+
+export function hideProgress() {
+  byId("working").hidden = true;
+  byId("report").inert = false;
+  byId("welcome").hidden = byId("report").hasChildNodes() || !byId("problem").hidden;
+}
+
+export function showProblem({ message, errors = [] }) {
+  const further = errors.filter(({ detail }) => !message.includes(detail));
+  byId("problem").replaceChildren(
+    element("p", {}, message),
+    element("ul", {}, ...further.map(({ detail }) => element("li", {}, detail))),
+  );
+  byId("problem").hidden = false;
+  byId("job").scrollIntoView({ block: "nearest" });
+}
+
+export const hideProblem = () => (byId("problem").hidden = true);
+
+export function clearReport() {
+  byId("report").replaceChildren();
+  document.title = "kmeans-service";
+}
+
+// The server has escaped users' text in the report, and the page's policy runs no inline script.
+export async function fetchReport(id, signal) {
+  const file = await api.report(id, signal);
+  const { content } = element("template", { innerHTML: await file.text() });
+  return { file, report: content.querySelector(".report") };
+}
+
+export function showReport(report) {
+  const title = report.querySelector("h1").textContent;
+  byId("report").replaceChildren(report);
+  byId("spoken").textContent = title;
+  document.title = `${title} · kmeans-service`;
+}
+
+// On a phone the panel lies below the form, and by keyboard the report's controls come next.
+export function bringIntoView() {
+  byId("job").focus({ preventScroll: true });
+  const { top } = byId("job").getBoundingClientRect();
+  if (top < 0 || top > innerHeight / 2) byId("job").scrollIntoView();
+}
