@@ -21,23 +21,31 @@ class ReadingOptions(_Record):
     """Options of every request that carries rows."""
 
     columns: list[Name] | None = Field(
-        None, min_length=1, description="Names a matrix's columns; selects a table's."
+        default=None, min_length=1, description="Names a matrix's columns; selects a table's."
     )
     delimiter: str | None = Field(
-        None, description="The character between the cells of a text file, or `tab` or `space`."
+        default=None,
+        description="The character between the cells of a text file, or `tab` or `space`.",
     )
     decimal: Literal[".", ","] | None = Field(
-        None, description="The decimal mark of numbers that are written as text."
+        default=None, description="The decimal mark of numbers that are written as text."
     )
     header: bool | Annotated[int, Field(ge=1)] | None = Field(
-        None, description="Whether the file has column names, or the line they are on (from 1)."
+        default=None,
+        description="Whether the file has column names, or the line they are on (from 1).",
     )
     encoding: Name | None = Field(
-        None, description="A text file's character set if not Unicode, such as `windows-1252`."
+        default=None,
+        description="A text file's character set if not Unicode, such as `windows-1252`.",
     )
     sheet: Name | Annotated[int, Field(ge=1)] | None = Field(
-        None, description="A workbook's sheet, by name or by position (from 1)."
+        default=None, description="A workbook's sheet, by name or by position (from 1)."
     )
+
+    @property
+    def columns_as_written(self) -> list[str]:
+        """Columns whose cells must keep their spelling, even if they look like numbers."""
+        return []
 
     @field_validator("delimiter")
     @classmethod
@@ -74,17 +82,26 @@ class ReadingOptions(_Record):
 class TrainingOptions(ReadingOptions):
     """The options of a job that decide what its matrix holds."""
 
-    categorical: list[Name] | None = Field(None, description="Table columns to one-hot encode.")
-    weights: list[Annotated[float, Field(allow_inf_nan=False)]] | None = Field(
-        None, exclude=True, fail_fast=True, description="One weight for each row."
+    categorical: list[Name] | None = Field(
+        default=None, description="Table columns to one-hot encode."
     )
-    weight_column: Name | None = Field(None, description="The column that holds row weights.")
+    weights: list[Annotated[float, Field(allow_inf_nan=False)]] | None = Field(
+        default=None, exclude=True, fail_fast=True, description="One weight for each row."
+    )
+    weight_column: Name | None = Field(
+        default=None, description="The column that holds row weights."
+    )
     id_column: Name | None = Field(
-        None, description="The table column to put beside the labels. Found if not given."
+        default=None, description="The table column to put beside the labels. Found if not given."
     )
     missing: Missing | None = Field(
-        None, description="What a gap gets. Default: `mean` for a table, `error` for a matrix."
+        default=None,
+        description="What a gap gets. Default: `mean` for a table, `error` for a matrix.",
     )
+
+    @property
+    def columns_as_written(self) -> list[str]:
+        return [*(self.categorical or []), *([self.id_column] if self.id_column else [])]
 
 
 class SourceColumn(_Record):
@@ -130,16 +147,20 @@ class IgnoredColumn(_Record):
 class InputSummary(_Record):
     """What was read from the request."""
 
-    name: str | None = Field(None, description="The name of an uploaded file.")
+    name: str | None = Field(default=None, description="The name of an uploaded file.")
     rows: int
     columns: list[str] = Field(description="The features, in the order of a centroid's values.")
     ignored_columns: list[IgnoredColumn] = []
-    numeric_columns: list[str] = Field([], description="Input columns used as they are.")
-    categorical: dict[str, list[str]] = Field({}, description="One-hot columns' categories.")
-    missing_cells: dict[str, int] = Field({}, description="Gaps in each column that has any.")
+    numeric_columns: list[str] = Field(default=[], description="Input columns used as they are.")
+    categorical: dict[str, list[str]] = Field(
+        default={}, description="One-hot columns' categories."
+    )
+    missing_cells: dict[str, int] = Field(
+        default={}, description="Gaps in each column that has any."
+    )
     id_column: str | None = None
     weight_column: str | None = None
     skipped_lines: list[int] = Field(
-        [], description="The first 100 lines that are neither the header nor a row, from 1."
+        default=[], description="The first 100 lines that are neither the header nor a row, from 1."
     )
     skipped_line_count: int = 0

@@ -8,7 +8,7 @@ from service import problems, spec
 from service.access import Access
 from service.body import GATHERED_BYTES
 from service.context import Context, current
-from service.routes import docs, health, jobs, page, pictures, results
+from service.routes import docs, health, jobs, models, page, pictures, results
 
 INFO = {
     "title": "kmeans-service",
@@ -38,7 +38,7 @@ def create_app(settings: Settings) -> OpenAPI:
 
     app.after_request(_send)
     problems.install(app)
-    for routes in (jobs, results, pictures, health):
+    for routes in (jobs, results, pictures, models, health):
         app.register_api(routes.blueprint)
     app.register_blueprint(docs.blueprint)
     app.register_blueprint(page.blueprint)

@@ -19,7 +19,7 @@ def to_utf8(body: Body, encoding: str | None) -> memoryview:
     encoding = encoding or json.detect_encoding(bytes(view[:4]))
     if not encoding.startswith("utf-8"):
         view = memoryview(str(view, encoding, "replace").encode(errors="replace"))
-    return view[3:] if view[:3] == codecs.BOM_UTF8 else view
+    return view[3:] if bytes(view[:3]) == codecs.BOM_UTF8 else view
 
 
 def count_bytes(body: Body, wanted: bytes) -> int:

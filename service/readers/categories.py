@@ -1,7 +1,9 @@
 """One-hot encoding. Spellings that differ in case, spacing or number format are one category."""
 
+import re
 import unicodedata
 from collections import Counter
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -43,13 +45,17 @@ def category_codes(column: Column, categories: list[str]) -> NDArray[np.int32]:
     distinct = pc.unique(values)
     known = {_key(category): code for code, category in enumerate(categories)} | {_GAP_KEY: GAP}
     codes = np.array([known.get(_key(label), UNSEEN) for label in _labels(distinct)], np.int32)
-    return codes.take(pc.index_in(values, distinct).to_numpy())
+    indices: NDArray[np.int32] = pc.index_in(values, distinct).to_numpy()
+    return codes[indices]
 
 
 def require_scalars(column: Column) -> pa.ChunkedArray:
-    if pa.types.is_nested(column.values.type) or pa.types.is_binary(column.values.type):
-        raise invalid("/data", f"The column {quote(column.name)} holds no text or numbers.")
-    return column.values
+    """The column's values, if they can be written as text."""
+    if not pa.types.is_binary(column.values.type):
+        with suppress(pa.ArrowException):
+            column.values.drop_null()[:1].cast(pa.large_string())
+            return column.values
+    raise invalid("/data", f"The column {quote(column.name)} holds no text or numbers.")
 
 
 def _labels(values: pa.Array) -> list[str]:
@@ -65,6 +71,8 @@ def _key(label: str) -> tuple[int, float, str]:
     text = unicodedata.normalize("NFKC", label).casefold()
     if text in spelling.GAPS:
         return _GAP_KEY
+    if spelling.is_plain(text, ",") and not re.match(spelling.AMBIGUOUS, text):
+        text = text.replace(",", ".")
     if spelling.is_plain(text):
         return 0, int(text) if text.isdigit() else float(text), ""
     return 1, 0.0, text

@@ -78,6 +78,8 @@ def _names(header: list[str] | None, sample: Grid) -> list[str]:
     widths = [len(row) for row in sample]
     if header is None:
         return [""] * max(widths, key=widths.count, default=1)
+    if header[0] == "#" and set(widths) == {len(header) - 1}:  # as numpy.savetxt writes it
+        return header[1:]
     # R's write.table gives the row names no cell in the header.
     labels = [row[0] for row in sample]
     are_row_names = labels == [str(n + 1) for n in range(len(labels))] or not any(
@@ -92,9 +94,8 @@ def _is_plain_column(
     name: str, cells: list[str], mark: str, certain: bool, options: ReadingOptions
 ) -> bool:
     """Whether Arrow may convert the column: it seems to hold numbers whose spelling is no loss."""
-    as_written = [getattr(options, "id_column", None), *(getattr(options, "categorical", 0) or [])]
     filled = [cell for cell in cells if not spelling.is_gap(cell)]
-    if may_identify(name) or fold(name) in map(fold, filter(None, as_written)):
+    if may_identify(name) or fold(name) in map(fold, options.columns_as_written):
         return False
     if not filled or is_zero_padded(filled):
         return False

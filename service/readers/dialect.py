@@ -50,7 +50,8 @@ def read_head(text: memoryview, delimiter: str | None, header_line: int, limits:
 
 
 def _first_lines(text: memoryview, header_line: int) -> tuple[list[str], list[int]]:
-    lines, offsets = [], [0]
+    lines: list[str] = []
+    offsets = [0]
     for match in _LINE.finditer(text[:_MAX_HEAD_BYTES]):
         if match.end() == _MAX_HEAD_BYTES < len(text):
             if lines:
@@ -93,15 +94,16 @@ def _merit(head: Head) -> tuple[int, int]:
 
 def _prefer_spaces(lines: list[str], offsets: list[int], best: Head) -> Head:
     """Spaces are common inside cells, so they delimit only where nothing else does."""
-    rows = _last_rows(best)
-    if best.delimiter != "," or not all(any(" " in cell for cell in row) for row in rows):
+    rows = _last_rows(best)[-2:]
+    if best.delimiter != "," or not rows or not any(" " in cell for cell in rows[-1]):
         return best
     spaced = _split(lines, offsets, " ")
-    if spaced is None or len({len(row) for row in _last_rows(spaced)}) != 1:
+    if spaced is None or _merit(spaced) <= _merit(best):
         return best
-    undivided = all(len(row) == 1 for row in rows)
-    only_numbers = all(map(is_number, _last_rows(spaced)[-1]))
-    return spaced if (undivided or only_numbers) and _merit(spaced) > _merit(best) else best
+    first, last = next(filter(any, spaced.grid)), _last_rows(spaced)[-1]
+    if len(first) == 1 and is_number(rows[-1][0]):  # "mass" above "1 200" is one column
+        return best
+    return spaced if all(len(row) == 1 for row in rows) or all(map(is_number, last)) else best
 
 
 def _refuse_doubtful_comma(head: Head) -> None:

@@ -66,39 +66,37 @@ def _numeric_columns(grid: Grid) -> list[int]:
 
 def _first_record(grid: Grid, numeric: list[int]) -> int:
     """The first line with numbers where the table has them, and not a note such as `Rows:,200`."""
+    first_remark = len(grid)
     for index, row in enumerate(grid):
         cells = _cells(row, numeric)
-        numbers = sum(map(is_number, cells))
-        if numbers and numbers >= _count_words(cells) and not _is_remark(row):
-            return index
-    return len(grid)
+        if sum(map(is_number, cells)) >= max(_count_words(cells), 1):
+            if not _is_remark(row):
+                return index
+            first_remark = min(first_remark, index)
+    return first_remark
 
 
 def _is_remark(row: list[str]) -> bool:
-    return row[0].startswith("# ") or row[0].endswith(":")
+    is_label = row[0].endswith(":") and not row[-1].endswith(":")
+    return is_label or row[0].startswith(("# ", "```", "sep="))
 
 
 def _line_of_names(above: Grid, numeric: list[int]) -> int | None:
     """Of the lines above the first record, the one that names most columns."""
-    best, most = None, 0
+    if not numeric:  # nothing tells names from rows, so take the first line that is no title
+        filled = [index for index, row in enumerate(above) if any(row) and not _is_remark(row)]
+        return next((i for i in filled if any(above[i][1:])), filled[0] if filled else None)
+    best, most = None, (0, False)
     for index, row in enumerate(above):
-        if not any(row) or _is_comment(row) or (numeric and not _names(row, numeric)):
+        names_numbers = 2 * _count_words(_cells(row, numeric)) >= len(numeric)
+        if not names_numbers or not (len(numeric) == 1 or any(row[1:])):
             continue
-        count = sum(map(bool, row))
+        rank = sum(map(bool, row)), not _is_remark(row)
         # Of two full lines the upper has the names and the lower the units, but a title is alone.
-        after_title = count == most and bool(numeric) and (count == 1 or not any(above[index - 1]))
-        if count > most or (after_title and not row[0][:1].isdigit()):
-            best, most = index, count
+        after_title = rank == most and (rank[0] == 1 or not any(above[index - 1]))
+        if rank > most or (after_title and not row[0][:1].isdigit()):
+            best, most = index, rank
     return best
-
-
-def _is_comment(row: list[str]) -> bool:
-    return row[0].startswith(("```", "sep=")) or row[0].endswith(":")
-
-
-def _names(row: list[str], numeric: list[int]) -> bool:
-    words = _count_words(_cells(row, numeric))
-    return 2 * words >= len(numeric) and (len(numeric) == 1 or any(row[1:]))
 
 
 def _numbers_as_names(grid: Grid, index: int, forced: bool) -> int | None:

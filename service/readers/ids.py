@@ -24,9 +24,6 @@ def choose_id_column(reasons: dict[Column, str | None]) -> Column | None:
 
 def encode_ids(values: pa.ChunkedArray) -> bytes:
     """An Arrow IPC stream of one column, a format that is versioned and stable."""
-    if pa.types.is_floating(values.type):
-        with suppress(pa.ArrowInvalid):  # so that 1234567890123 is not written as 1.23e+12
-            values = pc.if_else(pc.is_nan(values), None, values).cast(pa.int64())
     table = pa.table({"id": values})
     sink = pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, table.schema) as writer:
@@ -35,8 +32,14 @@ def encode_ids(values: pa.ChunkedArray) -> bytes:
 
 
 def decode_ids(blob: bytes | memoryview) -> pa.ChunkedArray:
+    return ids_as_text(pa.ipc.open_stream(pa.py_buffer(blob)).read_all().column(0))
+
+
+def ids_as_text(values: pa.ChunkedArray) -> pa.ChunkedArray:
     """One string for each row; empty where the row had no id."""
-    values = pa.ipc.open_stream(pa.py_buffer(blob)).read_all().column(0)
+    if values.type in (pa.float32(), pa.float64()):
+        with suppress(pa.ArrowInvalid):  # so that 1234567890123 is not written as 1.23e+12
+            values = pc.if_else(pc.is_nan(values), None, values).cast(pa.int64())
     text = pc.utf8_trim_whitespace(values) if is_text(values) else values
     return text.cast(pa.large_string()).fill_null("")
 

@@ -1,6 +1,8 @@
 """Limits on what a body may decode to. Readers check them before they allocate."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import accumulate
 
 from service.readers.errors import ReadError
 
@@ -40,6 +42,10 @@ class Limits:
         if size > self.max_body_bytes:
             unpacked = f"unpacks to {size:,} bytes or more"
             raise _too_large(unpacked, self.max_body_bytes, "KMEANS_MAX_BODY_BYTES")
+
+    def check_decoded_parts(self, sizes: Iterable[int]) -> None:
+        for size in accumulate(sizes):
+            self.check_decoded(size)
 
 
 def _too_large(fact: str, limit: int, setting: str) -> ReadError:

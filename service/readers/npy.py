@@ -17,7 +17,7 @@ _MAX_HEADER_BYTES = 10_000  # NumPy's own limit
 
 
 def read_npy(body: Body, limits: Limits) -> Matrix:
-    length_bytes = 2 if body[6:7] == b"\x01" else 4
+    length_bytes = 2 if bytes(body[6:7]) == b"\x01" else 4
     length = min(int.from_bytes(body[8 : 8 + length_bytes], "little"), _MAX_HEADER_BYTES)
     start = 8 + length_bytes + length
     shape, fortran_order, dtype = _read_header(bytes(body[:start]))
@@ -31,7 +31,7 @@ def read_npy(body: Body, limits: Limits) -> Matrix:
     )
     single = dtype.kind == "f" and dtype.itemsize <= 4
     with np.errstate(over="ignore", invalid="ignore"):  # the core names a value out of range
-        return np.require(array, np.float32 if single else np.float64, "CA")
+        return np.require(array, np.float32 if single else np.float64, ["C", "A"])
 
 
 @lru_cache(maxsize=256)  # NumPy evaluates the header as Python, which costs more than scoring a row

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kmeans_core.errors import InputError
-
 from service.readers.errors import ReadError, invalid, pointer_to, quote
 from service.readers.table import Lines, place_of_row
 

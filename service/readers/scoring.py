@@ -1,17 +1,18 @@
 """New rows, read as a model's training rows were."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Generic
 
 import numpy as np
 import pyarrow as pa
-from kmeans_core.errors import InputError
 
+from kmeans_core.errors import InputError
 from kmeans_jobs.layout import Layout
 from service.readers.body import Body
 from service.readers.errors import ReadError, invalid, quote_all
 from service.readers.features import build_matrix, check_matrix_names
 from service.readers.formats import read_request
+from service.readers.ids import choose_id_column, ids_as_text
 from service.readers.limits import Limits
 from service.readers.numbers import NumberReader
 from service.readers.options import Options
@@ -29,7 +30,22 @@ class Scoring(Generic[Options]):
     options: Options
     matrix: Matrix  # (rows, the layout's features), NaN at gaps
     places: Places
-    skipped_lines: list[int] = field(default_factory=list)
+    source: Table | Records | None = None
+
+    @property
+    def skipped_lines(self) -> list[int]:
+        """Lines among or below the rows that are not rows, from 1."""
+        return list(self.source.skipped_lines) if isinstance(self.source, Table) else []
+
+    def ids(self) -> tuple[str, pa.ChunkedArray] | None:
+        """The name of the table's id column and its values as text, if it has one."""
+        if self.source is None:
+            return None
+        table = self.source.table() if isinstance(self.source, Records) else self.source
+        numbers, used = NumberReader(table, self.options.decimal), set(self.places.keys or ())
+        others = [column for column in table.columns if column.name not in used]
+        column = choose_id_column({column: why_ignored(column, numbers) for column in others})
+        return (column.name, ids_as_text(column.values)) if column else None
 
     def explain(self, error: InputError) -> ReadError:
         return self.places.explain(error)
@@ -49,7 +65,7 @@ def read_scoring(
     elif isinstance(data, Records):
         plain = layout.named and not layout.unscaled and options.columns is None
         if plain and (matrix := data.plain_matrix(layout.features)) is not None:
-            return Scoring(options, matrix, Places(layout.features, data.lines))
+            return Scoring(options, matrix, Places(layout.features, data.lines), data)
         data = data.table()
     numbers = NumberReader(data, options.decimal)
     columns = _match_columns(numbers, layout, options.columns)
@@ -59,7 +75,7 @@ def read_scoring(
         for column, source in zip(columns, layout.columns, strict=True)
         for _ in source.features
     ]
-    return Scoring(options, matrix, Places(keys, data.lines), list(data.skipped_lines))
+    return Scoring(options, matrix, Places(keys, data.lines), data)
 
 
 def _as_table(matrix: Matrix, names: list[str] | None) -> Table:
@@ -74,9 +90,9 @@ def _match_columns(numbers: NumberReader, layout: Layout, listed: list[str] | No
         return _match_by_name(table, layout)
     if listed is not None:
         columns = require_columns(table, listed, "columns")
-    elif len(table.columns) == layout.width != len(layout.columns):
+    elif table.lines is not None and len(table.columns) == layout.width != len(layout.columns):
         columns = [table.columns[source.position] for source in layout.columns]
-    elif table.named and len(table.columns) > len(layout.columns):
+    elif table.named and not layout.unscaled:
         columns = measurements({c: why_ignored(c, numbers) for c in table.columns}, table)
     else:
         columns = table.columns

@@ -7,9 +7,9 @@ from typing import Generic, TypeVar
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from kmeans_core.errors import InputError
 from numpy.typing import NDArray
 
+from kmeans_core.errors import InputError
 from kmeans_jobs.layout import InputSummary, Layout, SourceColumn, TrainingOptions
 from service.readers.body import Body
 from service.readers.categories import find_categories

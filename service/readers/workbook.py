@@ -1,7 +1,7 @@
 """Spreadsheets. They are opened in a process of their own, whose memory is capped.
 
-calamine lays a sheet out densely, so two cells in far corners of a tiny file ask for more memory
-than any machine has, and a failed allocation in Rust ends the process that made it.
+calamine lays a sheet out densely and copies a shared string into each cell that uses it, so a tiny
+file can ask for gigabytes, and a failed allocation in Rust ends the process that made it.
 """
 
 import subprocess
@@ -33,6 +33,7 @@ def read_workbook(body: Body, options: ReadingOptions, limits: Limits) -> Table:
     if heading.start >= len(rows):
         raise no_rows()
     names = [""] * len(rows[0]) if heading.header is None else head[heading.header]
+    limits.check_shape(len(rows) - heading.start, len(names))
     arrays = to_columns(rows[heading.start :], len(names))
     lines = range(heading.start + 1, len(rows) + 1)
     table = Table(name_columns(names, arrays), lines, preamble=heading.preamble)
@@ -50,10 +51,10 @@ def _load_rows(body: Body, sheet: str | int | None, limits: Limits) -> list[list
     }
     command = [sys.executable, "-P", str(_SCRIPT), orjson.dumps(request).decode()]
     process = subprocess.run(command, input=body, capture_output=True, check=False)
-    if process.returncode < 0:
+    if process.returncode < 0 or process.stdout.startswith(b'{"error":"Cell limit exceeded'):
         detail = (
-            f"The workbook needs more than {memory:,} bytes or {_MAX_SECONDS} seconds to open "
-            "(the first follows KMEANS_MAX_CELLS). Look for a stray cell far from the table."
+            f"The workbook is too large to open in {memory:,} bytes (set by KMEANS_MAX_CELLS) and "
+            f"{_MAX_SECONDS} seconds. Look for a stray cell far from the table."
         )
         raise ReadError(413, detail)
     process.check_returncode()
@@ -71,8 +72,8 @@ def _load_rows(body: Body, sheet: str | int | None, limits: Limits) -> list[list
         )
         raise invalid("/sheet", f"{cause}. Set `sheet` to one of {quote_all(reply['sheets'])}.")
     height, width = reply["shape"]
-    limits.check_shape(height, width)
-    limits.check_objects(height * width)
+    limits.check_shape(height - 1, width)
+    limits.check_objects((height - 1) * width)
     rows: list[list[Any]] = reply["rows"]
     return rows
 

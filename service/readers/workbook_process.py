@@ -49,7 +49,7 @@ def _read(body: bytes, request: dict[str, Any]) -> dict[str, Any]:
         return {"sheets": workbook.sheet_names if asked else [sheet.name for sheet in sheets]}
     (sheet,) = sheets
     height, width = (sheet.end[0] + 1, sheet.width) if sheet.end else (0, 0)
-    if height * width > request["cells"]:
+    if (height - 1) * width > request["cells"]:
         return {"shape": (height, width)}
     rows = sheet.to_python(preserve_errors=True, empty_as_none=True)
     above = [[None] * width] * (height - len(rows))  # so that rows keep their numbers
