@@ -21,8 +21,11 @@ _ARROW_FILE_PREFIX = b"ARROW1\0\0"  # an Arrow file is this, a stream, and an in
 
 def read_parquet(body: Body, limits: Limits) -> Table:
     with _refusing_damage("a Parquet file"):
-        footer = pq.read_metadata(pa.BufferReader(body))
+        file = pq.ParquetFile(pa.BufferReader(body), pre_buffer=True)
+        footer = file.metadata
         limits.check_shape(footer.num_rows, footer.num_columns)
+        # A damaged entry makes `column` below abort the process. Planning a read raises instead.
+        next(file.reader.iter_batches(0, range(footer.num_row_groups)), None)
         leaves = [footer.schema.column(index) for index in range(footer.num_columns)]
         schema = footer.schema.to_arrow_schema()
         flat = {field.name for field in schema if _stand_in(field.type) is None}
