@@ -9,7 +9,7 @@ from kmeans_core import lloyd
 from kmeans_core.arrays import Floats
 from kmeans_core.options import Keywords, Options
 from kmeans_core.result import Fit, describe
-from kmeans_core.search import search
+from kmeans_core.search import Search
 from kmeans_core.training import Training
 
 
@@ -28,7 +28,8 @@ def fit(X: ArrayLike, k: int, *, init: ArrayLike | None = None, **options: Unpac
     training = Training.of(X, k, init, Options(**options))
     if training.init is not None:
         return _fit_from_init(training, training.init)
-    return refine(training, *search(training, int(k)))
+    search = Search(training, int(k))
+    return refine(training, search.find(int(k)).means, search.restarts)
 
 
 def refine(training: Training, centroids: Floats, restarts: int) -> Fit:

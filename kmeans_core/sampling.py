@@ -1,5 +1,7 @@
 """Weighted samples that stand in for all the rows during a search."""
 
+import math
+
 import numpy as np
 
 from kmeans_core.arrays import Floats, Indices
@@ -10,9 +12,28 @@ from kmeans_core.seeding import seed
 from kmeans_core.threads import Team
 from kmeans_core.validation import read_only
 
-_PILOT_ROWS_PER_CELL = 16
+_PILOT_ROWS_PER_CELL = 8
 # How a sample is shared out: by a row's error, equally between cells, and by weight alone.
 _BY_ERROR, _BY_CELL, _BY_WEIGHT = 0.5, 0.2, 0.3
+_GROWTH = 6  # from one sample to the next
+
+
+def sample_size(k: int) -> int:
+    """The fewest rows that show where `k` centroids belong."""
+    return 768 + 20 * k
+
+
+def ladder(rows: Rows, k: int, random: np.random.Generator, team: Team) -> list[Rows]:
+    """Ever larger samples for up to `k` clusters, and last the rows themselves."""
+    count, smallest = len(rows.values), sample_size(k)
+    steps = round(math.log(max(count / smallest, 1), _GROWTH))
+    rungs = [rows]
+    if steps:
+        rough = rough_centroids(rows, max(k, 16), random, team)
+        for step in reversed(range(steps)):
+            size = int(smallest * (count / smallest) ** (step / steps))
+            rungs.insert(0, importance_sample(rungs[0], rough, size, random, team))
+    return rungs
 
 
 def subset(rows: Rows, picked: Indices, weights: Floats) -> Rows:
@@ -33,9 +54,8 @@ def importance_sample(
     Rows far from the `rough` centroids are favoured, so that a rare, distant cluster survives.
     """
     cells, squares = nearest(rows, rough, team)
-    masses, error = measure_cells(rows, cells, squares, len(rough))
+    masses, slope = measure_cells(rows, cells, squares, len(rough), size * _BY_ERROR)
     inverse = np.divide(1, masses, out=np.zeros_like(masses), where=masses > 0)
     base = size * (_BY_CELL * inverse / np.count_nonzero(masses) + _BY_WEIGHT / masses.sum())
-    slope = size * _BY_ERROR / error if error > 1e-300 else 0.0
     draws = random.random(size + 2 * len(rough) + 1)
     return subset(rows, *draw_sample(rows, cells, squares, base, slope, draws))

@@ -1,32 +1,66 @@
 """The search for good centroids: restarts, then local search, on ever larger samples."""
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
 
 from kmeans_core.arrays import Floats
-from kmeans_core.kernels.merging import merge_down
-from kmeans_core.lloyd import polish
-from kmeans_core.sampling import importance_sample, rough_centroids
-from kmeans_core.seeding import seed, split
+from kmeans_core.contest import Contest
+from kmeans_core.geometry import row_cycles
+from kmeans_core.kernels.distance import Rows
+from kmeans_core.lloyd import Solution
+from kmeans_core.sampling import ladder, sample_size
 from kmeans_core.training import Training
+from kmeans_core.tune import T
+
+LEAST_RESTARTS = 3
 
 
-def search(training: Training, k: int) -> tuple[Floats, int]:
-    rows, team = training.rows, training.team
-    random = np.random.default_rng(training.options.seed)
-    rules = training.options.rules()._replace(momentum=0.5)
-    size = max(2048, 32 * k)
-    if len(rows.values) > 2 * size:
-        rows = importance_sample(rows, rough_centroids(rows, k, random, team), size, random, team)
-    restarts = training.options.restarts or 3
-    pool = [polish(rows, seed(rows, k, random, team), rules, team) for _ in range(restarts)]
-    best = min(pool, key=lambda solution: solution.sse)
-    for _ in range(10):
-        grown = polish(
-            rows,
-            split(rows, best.means, k + 1 + k // 10, 4, random, team),
-            rules._replace(max_iter=2),
-            team,
-        )
-        trial = polish(rows, merge_down(grown.means, grown.masses, k), rules, team)
-        best = min(best, trial, key=lambda solution: solution.sse)
-    return best.means, restarts
+class Search:
+    """Finds centroids for any k up to `largest_k`, on samples that it draws once.
+
+    `rungs` holds those samples, smallest first, and last all the rows.
+    """
+
+    def __init__(self, training: Training, largest_k: int) -> None:
+        self._options, self._team = training.options, training.team
+        random = np.random.default_rng(training.options.seed)
+        self.rungs = ladder(training.rows, largest_k, random, training.team)
+        self.restarts = training.options.restarts or LEAST_RESTARTS
+
+    def contest(self, rows: Rows, k: int) -> Contest:
+        """An empty contest. Its random numbers do not depend on what was searched before."""
+        rules = self._options.rules()
+        transfers = len(self.rungs) == 1 and not rules.spherical
+        tol = 1e-6 if transfers else T.tol
+        rules = rules._replace(momentum=T.momentum, transfers=transfers, tol=tol)
+        random = np.random.default_rng([self._options.seed, k, len(rows.values)])
+        return Contest(rows, k, rules, random, self._team)
+
+    def find(self, k: int, starts: Sequence[Floats] = (), effort: float = 1.0) -> Solution:
+        """The best solution on the largest sample; `starts` (any number of centroids) compete."""
+        count, columns = self.rungs[-1].values.shape
+        contest = self.contest(self.rungs[0], k)
+        for _ in range(self.restarts if k > 1 else 1):
+            contest.restart()
+        for start in starts:
+            contest.enter(start)
+        if k == 1:
+            return contest.best
+        restart = contest.best.cycles * count / len(contest.rows.values)
+        budget = T.share * (restart + 4 * count * row_cycles(columns, k))
+        budget = effort * max(budget, T.floor * k * min(1, 1500 / count))
+        samples = self.rungs[:-1] or self.rungs
+        share = budget / len(samples)
+        agreed = len(contest.pool) == 1
+        contest.evolve(share, T.patience * (4 + k if agreed else 10 + 6 * k))
+        for rows in samples[1:]:
+            margin = 1 + T.race / math.sqrt(len(contest.rows.values))
+            rivals = [one for one in contest.pool if one.sse <= contest.best.sse * margin]
+            contest = self.contest(rows, k)
+            for rival in rivals:
+                if contest.cycles < share * 0.7:
+                    contest.enter(rival.means)
+            contest.evolve(share - contest.cycles, 3)
+        return contest.best

@@ -59,13 +59,14 @@ class Team:
         self._on_progress = on_progress
         self._progress = (0.0, "starting")
         self._stopping = False
+        self._caller = get_ident()
 
     def report(self, fraction: float, stage: str) -> None:
         self._progress = (max(fraction, self._progress[0]), stage)
         self.check_in()
 
     def check_in(self) -> None:
-        if self._on_progress:
+        if self._on_progress and get_ident() == self._caller:
             self._on_progress(*self._progress)
 
     def map(self, task: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
@@ -94,7 +95,6 @@ class Team:
     ) -> None:
         """Call `task(block, start, stop)` over all rows, in order within each block."""
         step = max(1, int(SLICE_CYCLES / row_cycles))
-        caller = get_ident()
 
         def run_block(block: int) -> None:
             first, last = rows * block // blocks, rows * (block + 1) // blocks
@@ -102,8 +102,7 @@ class Team:
                 if self._stopping:
                     return
                 task(block, start, min(start + step, last))
-                if get_ident() == caller:
-                    self.check_in()
+                self.check_in()
 
         if blocks == 1:
             run_block(0)

@@ -52,3 +52,15 @@ def merge_down(means: Floats, masses: Floats, k: int) -> Floats:
             elif partners[cluster] == count:
                 partners[cluster] = gone
     return means[:k]
+
+
+@kernel
+def mismatch(means: Floats, masses: Floats, others: Floats) -> float:
+    """The error added by moving each of `means` (k, d) to the nearest of `others` (m, d)."""
+    error = 0.0
+    for cluster in range(len(means)):
+        least = np.inf
+        for other in range(len(others)):
+            least = min(least, squared_distance(means, cluster, others, other))
+        error += masses[cluster] * least
+    return error

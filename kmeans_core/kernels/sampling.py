@@ -7,6 +7,8 @@ from kmeans_core.kernels.compiler import kernel
 from kmeans_core.kernels.distance import Rows, chunk, weight_of
 from kmeans_core.kernels.vectors import CHUNK, filled, maximum, store, total
 
+OCTAVES = 2048  # the exponents of a float64
+
 
 @kernel
 def largest_magnitude(flat: Matrix, start: int, stop: int) -> float:
@@ -25,13 +27,26 @@ def largest_magnitude(flat: Matrix, start: int, stop: int) -> float:
 
 
 @kernel
-def measure_cells(rows: Rows, cells: Integers, squares: Floats, count: int) -> tuple[Floats, float]:
-    """The mass (count,) of each cell, and the error of all."""
-    masses, error = np.zeros(count), 0.0
+def measure_cells(
+    rows: Rows, cells: Integers, squares: Floats, count: int, wanted: float
+) -> tuple[Floats, float]:
+    """The mass (count,) of each cell, and the chance per unit of error that draws `wanted` rows.
+
+    No row is drawn twice, so a few huge errors must not use up the chances of all the others.
+    """
+    masses, errors, sizes = np.zeros(count), np.zeros(OCTAVES), np.zeros(OCTAVES)
     for row in range(cells.size):
+        error = weight_of(rows, row) * squares[row]
+        octave = np.float64(error).view(np.uint64) >> np.uint64(52)
         masses[np.uint32(cells[row])] += weight_of(rows, row)
-        error += weight_of(rows, row) * squares[row]
-    return masses, error
+        errors[octave] += error
+        sizes[octave] += 1
+    slope, below, above = 0.0, 0.0, float(cells.size)
+    for octave in range(OCTAVES):
+        below, above = below + errors[octave], above - sizes[octave]
+        if errors[octave] > 1e-290:
+            slope = max(slope, (wanted - above) / below)
+    return masses, slope
 
 
 @kernel

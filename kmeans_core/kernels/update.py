@@ -35,12 +35,14 @@ from kmeans_core.kernels.vectors import CHUNK, PANEL, filled, load, multiply_add
 
 # A running sum that has shrunk to this share of its peak has lost six of its sixteen digits.
 CANCELLED = 1e-6
+HOPE = 8  # a run seldom has more left to gain than this many times its last gain
 
 
 class Rules(NamedTuple):
     max_iter: int
     tol: float  # stop once an iteration gains less than this share of the SSE...
     max_shift: float = np.inf  # ...and the centroids' squared moves add up to less than this
+    rival_sse: float = np.inf  # give up once this is out of reach
     momentum: float = 0.0
     transfers: bool = False  # Hartigan's moves of single rows
     spherical: bool = False
@@ -233,6 +235,7 @@ def advance(rows: Rows, partition: Partition, rules: Rules) -> bool:
     overshot, status[OVERSHOT] = status[OVERSHOT] != 0, False
     # An overshoot can lose ground, which says nothing of how much is left to gain.
     slow = rules.tol > 0 and abs(gain) <= rules.tol * sse and shift <= rules.max_shift
+    slow |= gain > 0 and sse - HOPE * gain > rules.rival_sse
     if rules.transfers and not (slow or spent) and _transfer(rows, partition):
         moved = True
         _, shift = _find_means(partition, rules.spherical, targets)
