@@ -1,7 +1,7 @@
 """The Python client of the k-means service. It speaks only HTTP; see docs/client.md."""
 
 from kmeans_client.client import Client
-from kmeans_client.documents import Job, JobSummary, Model, Result, SucceededJob
+from kmeans_client.documents import Job, JobSummary, Model, ModelSummary, Result, SucceededJob
 from kmeans_client.errors import ApiError, JobError, KMeansError, UnreachableError
 from kmeans_client.verdicts import Anomalies, Prediction, TrainingAnomalies
 
@@ -14,6 +14,7 @@ __all__ = [
     "JobSummary",
     "KMeansError",
     "Model",
+    "ModelSummary",
     "Prediction",
     "Result",
     "SucceededJob",

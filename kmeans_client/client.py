@@ -8,13 +8,13 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Literal, Self, Unpack
+from typing import TYPE_CHECKING, Literal, Self, TypeVar, Unpack
 from urllib.parse import quote
 
 import msgspec
 
 from kmeans_client import payloads, verdicts
-from kmeans_client.documents import Job, JobSummary, Model, Status, SucceededJob
+from kmeans_client.documents import Job, JobSummary, Model, ModelSummary, Status, SucceededJob
 from kmeans_client.errors import JobError, KMeansError
 from kmeans_client.options import FileOptions, JobOptions, ScoreOptions
 from kmeans_client.payloads import Data
@@ -33,8 +33,9 @@ PROGRESS_SECONDS = 1
 NPY_FROM_ROWS = 500
 
 JobOrId = JobSummary | str
-JobOrModel = JobSummary | Model | str
+JobOrModel = JobSummary | ModelSummary | str
 OnProgress = Callable[[Job], object]
+Listed = TypeVar("Listed", JobSummary, ModelSummary)
 
 
 class Client:
@@ -129,8 +130,7 @@ class Client:
 
     def jobs(self, status: Status | None = None) -> Iterator[JobSummary]:
         """Newest first; fetches further pages as they are needed."""
-        for job in self._pages("jobs", {"status": status}):
-            yield msgspec.convert(job, JobSummary)
+        return self._listed("jobs", JobSummary, status=status)
 
     def cancel(self, job: JobOrId) -> Job:
         return _job(self._request("POST", f"{_job_path(job)}/cancel").data)
@@ -194,17 +194,17 @@ class Client:
     def model(self, name: str) -> Model:
         return msgspec.json.decode(self._request("GET", _model_path(name)).data, type=Model)
 
-    def models(self) -> list[Model]:
-        return msgspec.convert(list(self._pages("models", {})), list[Model])
+    def models(self) -> Iterator[ModelSummary]:
+        return self._listed("models", ModelSummary)
 
-    def _pages(self, resource: str, query: dict[str, object]) -> Iterator[object]:
+    def _listed(self, resource: str, kind: type[Listed], **query: object) -> Iterator[Listed]:
         while True:
             response = self._request("GET", f"/v1/{resource}", Payload(query=query))
             page = msgspec.json.decode(response.data)
-            yield from page[resource]
-            if not page.get("next_cursor"):
+            yield from (msgspec.convert(item, kind) for item in page[resource])
+            if not page["next_cursor"]:
                 return
-            query = {**query, "cursor": page["next_cursor"]}
+            query["cursor"] = page["next_cursor"]
 
     def _labels(self, job: JobOrId, media_type: str) -> bytes:
         return self._request("GET", f"{_job_path(job)}/labels", headers={"Accept": media_type}).data
@@ -252,7 +252,7 @@ def _model_path(name: str) -> str:
 
 
 def _path(target: JobOrModel) -> str:
-    if isinstance(target, Model):
+    if isinstance(target, ModelSummary):
         return _model_path(target.name)
     if isinstance(target, str) and not JOB_ID.fullmatch(target):
         return _model_path(target)

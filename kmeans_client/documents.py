@@ -118,12 +118,20 @@ class SucceededJob(Job):
     result: Result
 
 
-class Model(Struct):
+class ModelSummary(Struct):
+    """A named model as it is listed."""
+
     name: str
     job_id: str
     created_at: datetime
     k: int
-    columns: list[str]
+
+
+class Model(ModelSummary):
+    options: dict[str, Any]
+    input: Input
+    result: Result
+    warnings: list[Notice]
 
 
 class Fault(Struct):

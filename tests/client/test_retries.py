@@ -14,7 +14,7 @@ from kmeans_client import ApiError, Client, UnreachableError
 
 HANG_UP = None
 JOB = {
-    "id": "0" * 32,
+    "id": "0" * 24,
     "status": "queued",
     "created_at": "2030-01-01T00:00:00Z",
     **dict.fromkeys(["started_at", "finished_at", "expires_at", "k", "error", "result"]),
