@@ -121,5 +121,5 @@ def delete(client: Client, job_or_model: str) -> None:
 @flags.connected
 def models(client: Client, as_json: bool) -> None:
     """List the named models."""
-    found = client.models()
+    found = list(client.models())
     click.echo(printing.as_json(found) if as_json else printing.model_list(found))

@@ -27,10 +27,6 @@ def _header(text: str) -> object:
     return int(text) if text.isdecimal() else click.BOOL(text)
 
 
-def _sheet(text: str) -> object:
-    return int(text) if text.isdecimal() else text
-
-
 def _table(_context: click.Context, _argument: click.Parameter, path: Path) -> Path | bytes:
     return sys.stdin.buffer.read() if str(path) == "-" else path
 
@@ -66,7 +62,7 @@ file_options = _all_of(
     click.option("--decimal", metavar="CHAR", help="The decimal mark: . or ,"),
     click.option("--header", type=_header, metavar="true|false|LINE", help="Where the names are."),
     click.option("--encoding", metavar="NAME", help="Of a text file, such as cp1252."),
-    click.option("--sheet", type=_sheet, metavar="NAME", help="Of a workbook, or its position."),
+    click.option("--sheet", metavar="NAME", help="Of a workbook, or its position."),
 )
 
 job_options = _all_of(

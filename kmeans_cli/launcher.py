@@ -6,6 +6,7 @@ import os
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -27,6 +28,8 @@ QUIET_LOAD_SECONDS = 5
 def serve(data_dir: Path) -> None:
     """Run until a signal says to stop. Every other setting comes from the environment."""
     _interrupt_on_stop_signals()
+    if sys.stderr.isatty():  # A person is watching, and should see the URL rather than the log.
+        os.environ.setdefault("KMEANS_LOG_LEVEL", "warning")
     settings = _checked_settings()
     with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as cleanup:
         scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="kmeans-")))

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from kmeans_client import Client, Job, JobSummary, Model, Result
+    from kmeans_client import Client, Job, JobSummary, ModelSummary, Result
 
 SHOWN_COLUMNS = 20
 BAR_STEPS = 100
@@ -38,7 +38,12 @@ def progress_bar() -> Iterator[Callable[[Job], None] | None]:
         return
     stages = itertools.repeat("")  # Never read: it gives the type of what stands beside the bar.
     with click.progressbar(
-        stages, BAR_STEPS, file=sys.stderr, show_eta=False, item_show_func=lambda stage: stage
+        stages,
+        BAR_STEPS,
+        file=sys.stderr,
+        show_eta=False,
+        item_show_func=lambda stage: stage,
+        update_min_steps=0,  # A new stage is shown even if the bar has not moved.
     ) as bar:
         yield lambda job: bar.update(
             round(job.progress.fraction * BAR_STEPS) - bar.pos, job.progress.stage
@@ -62,9 +67,9 @@ def job_list(jobs: Sequence[JobSummary]) -> str:
     return "\n".join(_table([("id", "status", "created", "rows", "columns", "k"), *rows], left=3))
 
 
-def model_list(models: Sequence[Model]) -> str:
-    rows = [(m.name, m.job_id, _time(m.created_at), len(m.columns), m.k) for m in models]
-    return "\n".join(_table([("name", "job", "created", "columns", "k"), *rows], left=3))
+def model_list(models: Sequence[ModelSummary]) -> str:
+    rows = [(m.name, m.job_id, _time(m.created_at), m.k) for m in models]
+    return "\n".join(_table([("name", "job", "created", "k"), *rows], left=3))
 
 
 def _describe(job: Job) -> Iterator[str]:
