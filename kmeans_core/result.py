@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kmeans_core.arrays import Floats, Integers
+from kmeans_core.calibration import calibrate
 from kmeans_core.errors import Notice
 from kmeans_core.kernels.distance import FAR
 from kmeans_core.kernels.partition import (
@@ -75,7 +76,7 @@ def describe(training: Training, partition: Partition, restarts: int) -> Fit:
         iterations=int(partition.status[ITERATIONS]),
         converged=converged,
         warnings=tuple(_warnings(training, len(partition.sums), len(order), converged)),
-        _make_model=partial(Model.calibrate, training, centroids, sums[:, MASS].copy(), sse),
+        _make_model=partial(calibrate, training, centroids, sums[:, MASS].copy(), sse),
     )
 
 

@@ -5,6 +5,8 @@ import numpy as np
 from kmeans_core.fitting import fit
 from kmeans_core.model import Model
 from kmeans_core.preparation import Preparation
+from kmeans_core.tails import Tail
+from kmeans_core.yardstick import Yardstick
 
 _DTYPES = (np.float32, np.float64)
 
@@ -18,6 +20,8 @@ def warm_up() -> None:
 
 def warm_up_scoring() -> None:
     """Make ready just the kernels that a stored model needs."""
-    model = Model(Preparation(), np.eye(2), np.zeros(1001), 0.01)
+    point, weights = np.ones((1, 1)), np.ones(1)
+    yardstick, tail = Yardstick(weights, point, point), Tail(weights, weights)
+    model = Model(Preparation(), point, yardstick, tail, 0.01)
     for dtype in _DTYPES:
-        model.score(np.eye(2, dtype=dtype))
+        model.score(point.astype(dtype))
