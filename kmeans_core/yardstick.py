@@ -88,7 +88,7 @@ def _pool(centroids: Floats, masses: Floats, team: Team) -> tuple[Floats, Floats
     shares = masses / masses.sum()
     wanted = min(_LARGEST_NEIGHBOURHOOD, _OF_USUAL_CLUSTER * np.square(shares).sum())
     anchors, variances = centroids.copy(), np.zeros_like(centroids)
-    for cluster in np.flatnonzero(shares < wanted):
+    for cluster in np.flatnonzero(shares < wanted).tolist():
         order = np.argsort(squares_from(centroids, cluster), kind="stable")
         running = np.cumsum(shares[order])
         count = np.searchsorted(running, wanted) + 1

@@ -31,12 +31,11 @@ def test_a_cluster_without_spread_gives_finite_scores():
     assert [model.score([value]).scores[0] for value in (5, 20, 1e90)] == batch.scores.tolist()
 
 
-@pytest.mark.parametrize("uneven", [False, True])
-def test_on_a_grid_the_gaps_are_flagged_and_the_corners_are_not(uneven):
+@pytest.mark.parametrize("sizes", [40, 34 + np.arange(25) // 2])
+def test_on_a_grid_the_gaps_are_flagged_and_the_corners_are_not(sizes):
     random = np.random.default_rng(0)
     centres = 10.0 * np.argwhere(np.ones((5, 5)))
-    groups = random.integers(25, size=1000) if uneven else np.arange(1000) % 25
-    model = fit(centres[groups] + random.normal(0, 0.2, (1000, 2)), 25).model
+    model = fit(random.normal(np.repeat(centres, sizes, axis=0), 0.2), 25).model
     assert model.score([[5, 0], [20, 25], [40, 35]]).is_anomaly.all()
     assert not model.score(centres).is_anomaly.any()
 
