@@ -23,7 +23,6 @@ class Input(Struct):
     columns: list[str]
     ignored_columns: list[IgnoredColumn]
     name: str | None = None
-    numeric_columns: list[str] = []
     categorical: dict[str, list[str]] = {}
     missing_cells: dict[str, int] = {}
     id_column: str | None = None

@@ -151,7 +151,6 @@ class InputSummary(_Record):
     rows: int
     columns: list[str] = Field(description="The features, in the order of a centroid's values.")
     ignored_columns: list[IgnoredColumn] = []
-    numeric_columns: list[str] = Field(default=[], description="Input columns used as they are.")
     categorical: dict[str, list[str]] = Field(
         default={}, description="One-hot columns' categories."
     )

@@ -12,7 +12,6 @@ from werkzeug.exceptions import HTTPException
 from kmeans_core import InputError
 from kmeans_jobs.arrays import ArrayGoneError
 from kmeans_jobs.logs import log
-from service.readers import ReadError
 from service.responses import json_response
 
 MEDIA_TYPE = "application/problem+json"
@@ -84,9 +83,6 @@ def _as_problem(error: Exception) -> Problem:
     match error:
         case Problem():
             return error
-        case ReadError():
-            errors = [(fault["pointer"], fault["detail"]) for fault in error.errors]
-            return Problem(error.status, error.detail, errors)
         case InputError():
             return invalid(f"/{error.option or 'data'}", str(error))
         case ValidationError():

@@ -108,7 +108,7 @@ def _named(found: Contributions, names: list[str]) -> list[list[dict[str, object
 def _csv_columns(
     answer: dict[str, Any], rows: Scoring[Any], names: list[str]
 ) -> Iterator[tuple[str, Any]]:
-    yield "row", np.arange(len(rows.matrix))
+    yield rows.ids() or ("row", np.arange(len(rows.matrix)))
     yield from ((title, answer[name]) for name, title in PER_ROW.items() if name in answer)
     if found := answer.get("contributions"):
         for rank in range(found.columns.shape[1]):

@@ -48,8 +48,11 @@ def _submission(training: Training[JobOptions], settings: Settings) -> Submissio
     clusters = (first_k + last_k) * max(0, last_k - first_k + 1) // 2
     work = X.size * clusters * (options.restarts or USUAL_RESTARTS)
     _check_limits(options, last_k * columns, work, settings)
+    keywords = options.for_core(layout)
+    if not training.summary.missing_cells:
+        keywords["missing"] = "error"  # spares the check a pass for the columns' means
     try:
-        kmeans_core.check(X, first_k, weights=training.weights, **options.for_core(layout))
+        kmeans_core.check(X, first_k, weights=training.weights, **keywords)
     except kmeans_core.InputError as error:
         if error.option == "k" and not options.k:  # the core was asked about the least k
             option = "init" if options.init else "k_min"

@@ -1,16 +1,18 @@
-"""From the bytes of a request to the matrix that is clustered or scored."""
+"""From the bytes of a request to the matrix that is clustered or scored.
 
-from service.readers.errors import ReadError
-from service.readers.formats import MEDIA_TYPES
-from service.readers.ids import decode_ids
+`request` picks a reader from `formats`, which asks `grid` where the table is. `training` and
+`scoring` then turn the table into a matrix with `columns`. docs/tables.md states the rules.
+"""
+
+from service.readers.columns.ids import decode_ids
 from service.readers.limits import Limits
+from service.readers.request import MEDIA_TYPES
 from service.readers.scoring import Scoring, read_scoring
 from service.readers.training import Training, read_training
 
 __all__ = [
     "MEDIA_TYPES",
     "Limits",
-    "ReadError",
     "Scoring",
     "Training",
     "decode_ids",

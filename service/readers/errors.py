@@ -1,32 +1,18 @@
-"""Refusals that name their cause."""
+"""The wording of refusals."""
 
 from collections.abc import Iterable
 from itertools import islice
 
-MAX_ERRORS = 20
+from service.problems import MAX_ERRORS, Problem, invalid
 
 
-class ReadError(Exception):
-    """A request that cannot be read. `errors` holds a JSON pointer and a detail for each fault."""
-
-    def __init__(self, status: int, detail: str, errors: Iterable[dict[str, str]] = ()) -> None:
-        super().__init__(detail)
-        self.status = status
-        self.detail = detail
-        self.errors = list(errors)
-
-
-def invalid(pointer: str, detail: str) -> ReadError:
-    return invalid_all([(pointer, detail)])
-
-
-def invalid_all(faults: Iterable[tuple[str, str]]) -> ReadError:
+def invalid_all(faults: Iterable[tuple[str, str]]) -> Problem:
     """A 422 for the first few (pointer, detail) pairs, of which there must be at least one."""
-    errors = [{"pointer": at, "detail": detail} for at, detail in islice(faults, MAX_ERRORS)]
-    return ReadError(422, errors[0]["detail"], errors)
+    errors = list(islice(faults, MAX_ERRORS))
+    return Problem(422, errors[0][1], errors)
 
 
-def no_rows() -> ReadError:
+def no_rows() -> Problem:
     return invalid("/data", "The data has no rows.")
 
 

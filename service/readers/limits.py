@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate
 
-from service.readers.errors import ReadError
+from service.problems import Problem
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Limits:
             raise _too_large(shape, self.max_cells, "KMEANS_MAX_CELLS")
 
     def check_values(self, count: int) -> None:
-        """Refuse JSON whose parser would outgrow the limit before the shape is known."""
+        """Refuse data whose parser would outgrow the limit before the shape is known."""
         if count > max(self.max_cells, 1_000_000) * 1.25:  # room for `weights` and `init`
             raise _too_large(f"has about {count:,} values", self.max_cells, "KMEANS_MAX_CELLS")
 
@@ -38,15 +38,13 @@ class Limits:
                 "a quarter of KMEANS_MAX_CELLS; CSV, Parquet and npy may use all of it",
             )
 
-    def check_decoded(self, size: int) -> None:
-        if size > self.max_body_bytes:
-            unpacked = f"unpacks to {size:,} bytes or more"
-            raise _too_large(unpacked, self.max_body_bytes, "KMEANS_MAX_BODY_BYTES")
-
-    def check_decoded_parts(self, sizes: Iterable[int]) -> None:
+    def check_decoded(self, sizes: Iterable[int]) -> None:
+        """Refuse as soon as the parts of a compressed file add up to more than a body may be."""
         for size in accumulate(sizes):
-            self.check_decoded(size)
+            if size > self.max_body_bytes:
+                unpacked = f"unpacks to {size:,} bytes or more"
+                raise _too_large(unpacked, self.max_body_bytes, "KMEANS_MAX_BODY_BYTES")
 
 
-def _too_large(fact: str, limit: int, setting: str) -> ReadError:
-    return ReadError(413, f"The data {fact}; the limit is {limit:,} ({setting}).")
+def _too_large(fact: str, limit: int, setting: str) -> Problem:
+    return Problem(413, f"The data {fact}; the limit is {limit:,} ({setting}).")

@@ -6,43 +6,27 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar, get_args, get_origin
-from urllib.parse import parse_qsl
 
 from pydantic import ValidationError
 
 from kmeans_jobs.layout import ReadingOptions
-from service.readers.errors import invalid, invalid_all, pointer_to, quote
+from service.problems import Problem, invalid
+from service.readers.errors import invalid_all, pointer_to, quote
 
 Options = TypeVar("Options", bound=ReadingOptions)
 Pairs = list[tuple[str, str]]
 
 
-def query_pairs(query: str) -> Pairs:
-    return parse_qsl(query, keep_blank_values=True) if query else []
-
-
-def validate_options(
-    schema: type[Options], pairs: Pairs, members: Mapping[str, Any] | None = None
-) -> Options:
+def validate_options(schema: type[Options], pairs: Pairs, members: Mapping[str, Any]) -> Options:
     """Validate text `pairs` leniently, and the `members` of a JSON body with their exact types."""
+    fields = _fields_from_text(schema, pairs)
+    if repeats := fields.keys() & members.keys():
+        raise _given_twice(min(repeats))
     try:
-        if not pairs:
-            return schema.model_validate(members, strict=True) if members else _defaults(schema)
-        fields = _fields_from_text(schema, pairs)
-        if members:
-            _refuse_repeats(fields.keys() & members.keys())
-            schema.model_validate(members, strict=True)
-        return schema.model_validate({**fields, **(members or {})})
+        options = schema.model_validate(members, strict=True)
+        return schema.model_validate({**fields, **members}) if fields else options
     except ValidationError as error:
         raise invalid_all(_faults(error)) from None
-
-
-def _defaults(schema: type[Options]) -> Options:
-    defaults: Options = _DEFAULTS.get(schema) or _DEFAULTS.setdefault(schema, schema())
-    return defaults
-
-
-_DEFAULTS: dict[type, Any] = {}
 
 
 def _fields_from_text(schema: type[ReadingOptions], pairs: Pairs) -> dict[str, Any]:
@@ -51,7 +35,7 @@ def _fields_from_text(schema: type[ReadingOptions], pairs: Pairs) -> dict[str, A
         if name in _list_fields(schema):
             fields.setdefault(name, []).extend(_split_list(name, text))
         elif fields.setdefault(name, text) != text:
-            _refuse_repeats([name])
+            raise _given_twice(name)
     return fields
 
 
@@ -74,9 +58,8 @@ def _split_list(name: str, text: str) -> list[Any]:
         raise invalid(pointer_to(name), f"`{name}` is not a comma-separated list.") from None
 
 
-def _refuse_repeats(names: Iterable[str]) -> None:
-    for name in names:
-        raise invalid(pointer_to(name), f"The option {quote(name)} is given twice.")
+def _given_twice(name: str) -> Problem:
+    return invalid(pointer_to(name), f"The option {quote(name)} is given twice.")
 
 
 def _faults(error: ValidationError) -> Iterable[tuple[str, str]]:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kmeans_core.errors import InputError
-from service.readers.errors import ReadError, invalid, pointer_to, quote
+from service.problems import Problem, invalid
+from service.readers.errors import pointer_to, quote
 from service.readers.table import Lines, place_of_row
 
 
@@ -14,7 +15,7 @@ class Places:
     lines: Lines | None = None
     weight_key: str | int | None = None
 
-    def explain(self, error: InputError) -> ReadError:
+    def explain(self, error: InputError) -> Problem:
         key: str | int | None = error.column
         if error.option == "weights" and self.weight_key is not None:
             if error.row is None:

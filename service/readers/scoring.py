@@ -8,18 +8,19 @@ import pyarrow as pa
 
 from kmeans_core.errors import InputError
 from kmeans_jobs.layout import Layout
-from service.readers.body import Body
-from service.readers.errors import ReadError, invalid, quote_all
-from service.readers.features import build_matrix, check_matrix_names
-from service.readers.formats import read_request
-from service.readers.ids import choose_id_column, ids_as_text
+from service.problems import Problem, invalid
+from service.readers.columns.features import build_matrix, check_matrix_names
+from service.readers.columns.ids import choose_id_column, ids_as_text
+from service.readers.columns.numbers import NumberReader
+from service.readers.columns.roles import why_ignored
+from service.readers.columns.selection import measurements, require_columns
+from service.readers.errors import quote_all
+from service.readers.formats.records import Records
+from service.readers.formats.text import Body
 from service.readers.limits import Limits
-from service.readers.numbers import NumberReader
 from service.readers.options import Options
 from service.readers.places import Places
-from service.readers.records import Records
-from service.readers.roles import why_ignored
-from service.readers.selection import measurements, require_columns
+from service.readers.request import read_request
 from service.readers.table import Column, Matrix, Table, name_columns
 
 _BY_INDEX = Places()
@@ -47,7 +48,7 @@ class Scoring(Generic[Options]):
         column = choose_id_column({column: why_ignored(column, numbers) for column in others})
         return (column.name, ids_as_text(column.values)) if column else None
 
-    def explain(self, error: InputError) -> ReadError:
+    def explain(self, error: InputError) -> Problem:
         return self.places.explain(error)
 
 
@@ -109,7 +110,7 @@ def _match_by_name(table: Table, layout: Layout) -> list[Column]:
     return columns
 
 
-def _wrong_width(layout: Layout, columns: list[Column]) -> ReadError:
+def _wrong_width(layout: Layout, columns: list[Column]) -> Problem:
     names = quote_all([source.name for source in layout.columns])
     detail = (
         f"The model takes {len(layout.columns)} columns ({names}); the data has {len(columns)}."

@@ -11,12 +11,13 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from service.readers.errors import invalid, pointer_to, quote, quote_all
+from service.problems import invalid
+from service.readers.errors import pointer_to, quote, quote_all
 
 Matrix = NDArray[np.floating[Any]]
 Lines = range | NDArray[np.intp]
 
-MAX_LISTED_LINES = 100
+NESTED = pa.list_(pa.null())  # the type of a column of lists or objects, whose values are not kept
 _MAX_NAME_LENGTH = 200
 
 
@@ -94,6 +95,10 @@ def name_columns(names: Sequence[str], arrays: Sequence[pa.ChunkedArray]) -> lis
             name = f"{base} ({copies[base]})"
         columns[name] = Column(name, position, values, named=bool(tidy))
     return list(columns.values())
+
+
+def is_text(values: pa.ChunkedArray | pa.Array) -> bool:
+    return values.type in (pa.string(), pa.large_string())
 
 
 def default_name(position: int) -> str:

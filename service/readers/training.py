@@ -11,21 +11,23 @@ from numpy.typing import NDArray
 
 from kmeans_core.errors import InputError
 from kmeans_jobs.layout import InputSummary, Layout, SourceColumn, TrainingOptions
-from service.readers.body import Body
-from service.readers.categories import find_categories
-from service.readers.errors import ReadError, invalid, quote
-from service.readers.features import build_matrix, check_matrix_names, refuse_short_rows
-from service.readers.formats import read_request
-from service.readers.ids import encode_ids
+from service.problems import Problem, invalid
+from service.readers.columns.categories import find_categories
+from service.readers.columns.features import build_matrix, check_matrix_names, refuse_short_rows
+from service.readers.columns.ids import encode_ids
+from service.readers.columns.numbers import NumberReader
+from service.readers.columns.selection import Selection, select_columns
+from service.readers.errors import quote
+from service.readers.formats.records import Records
+from service.readers.formats.text import Body
 from service.readers.limits import Limits
-from service.readers.numbers import NumberReader, is_text
 from service.readers.places import Places
-from service.readers.records import Records
-from service.readers.selection import Selection, select_columns
-from service.readers.table import MAX_LISTED_LINES, Matrix, Table, default_name
+from service.readers.request import read_request
+from service.readers.table import Matrix, Table, default_name, is_text
 
 Options = TypeVar("Options", bound=TrainingOptions)
 
+_MAX_LISTED_LINES = 100
 _ADVICE = " Correct it, leave the column out with `columns`, or list it in `categorical`."
 
 
@@ -40,7 +42,7 @@ class Training(Generic[Options]):
     ids: bytes | None = None
     warnings: list[tuple[str, str]] = field(default_factory=list)  # code, detail
 
-    def explain(self, error: InputError) -> ReadError:
+    def explain(self, error: InputError) -> Problem:
         return self.places.explain(error)
 
 
@@ -83,7 +85,6 @@ def _from_matrix(matrix: Matrix, options: Options) -> Training[Options]:
     summary = InputSummary(
         rows=rows,
         columns=layout.features,
-        numeric_columns=layout.features,
         missing_cells=_count_gaps(matrix, layout),
         weight_column=options.weight_column,
     )
@@ -141,14 +142,13 @@ def _summarise(
         rows=table.rows,
         columns=layout.features,
         ignored_columns=chosen.ignored,
-        numeric_columns=[column.name for column in layout.columns if not column.categories],
         categorical={
             column.name: column.categories for column in layout.columns if column.categories
         },
         missing_cells=gaps,
         id_column=chosen.ids.name if chosen.ids else None,
         weight_column=chosen.weights.name if chosen.weights else None,
-        skipped_lines=[*table.preamble, *table.skipped_lines[:MAX_LISTED_LINES]][:MAX_LISTED_LINES],
+        skipped_lines=[*table.preamble, *table.skipped_lines][:_MAX_LISTED_LINES],
         skipped_line_count=len(table.preamble) + len(table.skipped_lines),
     )
 

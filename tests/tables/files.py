@@ -11,8 +11,9 @@ import pytest
 import xlsxwriter
 
 from kmeans_jobs.options import AnomalyOptions, JobOptions
-from service.readers import Limits, ReadError, read_scoring, read_training
-from service.readers.formats import ARROW, CSV, JSON, JSON_LINES, PARQUET, TSV, XLSX
+from service.problems import Problem
+from service.readers import Limits, read_scoring, read_training
+from service.readers.request import ARROW, CSV, JSON, JSON_LINES, PARQUET, TSV, XLSX
 
 LIMITS = Limits(max_cells=10_000_000, max_columns=1000, max_body_bytes=1 << 26)
 
@@ -26,7 +27,7 @@ def score(layout, body, media_type=CSV, query=""):
 
 
 def refusal(reader, *arguments, status=422, **keywords):
-    with pytest.raises(ReadError) as caught:
+    with pytest.raises(Problem) as caught:
         reader(*arguments, **keywords)
     assert caught.value.status == status, caught.value.detail
     return caught.value

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from service.readers import decode_ids
-from service.readers.formats import CSV, JSON, NPY, PARQUET
+from service.readers.request import CSV, JSON, NPY, PARQUET
 from tests.tables.files import WRITERS, customers, delimited, npy, read, reasons, refusal, score
 
 COUNT = list(range(1, 21))

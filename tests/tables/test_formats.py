@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from service.readers import Limits, ReadError, decode_ids
-from service.readers.formats import ARROW, JSON, JSON_LINES, NPY, PARQUET, XLSX
+from service.problems import Problem
+from service.readers import Limits, decode_ids
+from service.readers.request import ARROW, JSON, JSON_LINES, NPY, PARQUET, XLSX
 from tests.tables.files import (
     WRITERS,
     arrow,
@@ -55,7 +56,7 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(media_type):
         body[random.integers(len(body), size=3)] = random.integers(256, size=3)
         try:
             read(body[: len(body) // (1 if attempt % 5 else 2)].tobytes(), media_type, limits=SMALL)
-        except ReadError:
+        except Problem:
             refused += 1
     assert refused
 
@@ -179,7 +180,7 @@ def test_the_sheet_with_numbers_is_found_and_a_choice_between_two_is_asked_for()
     both = workbook(North=north, South=south)
     for query in ("", "sheet=West"):
         error = refusal(read, both, XLSX, query)
-        assert error.errors[0]["pointer"] == "/sheet"
+        assert error.errors[0][0] == "/sheet"
         assert '"North", "South"' in error.detail
     for query in ("sheet=south", "sheet=2"):
         assert read(both, XLSX, query).matrix.tolist() == [[3], [4]]

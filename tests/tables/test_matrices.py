@@ -5,7 +5,7 @@ import pytest
 
 import kmeans_core
 from service.readers import Limits
-from service.readers.formats import JSON, JSON_LINES, NPY
+from service.readers.request import JSON, JSON_LINES, NPY
 from tests.tables.files import npy, read, refusal
 
 # Small bodies and large ones go through different parsers.
@@ -29,7 +29,7 @@ def check(body, media_type=JSON, query=""):
 )  # fmt: skip
 def test_a_bad_cell_is_refused_by_row_and_column(row, good_rows):
     error = refusal(check, '{"data":[' + "[1,2]," * good_rows + row + ",[3,4]]}")
-    assert error.errors[0]["pointer"] == f"/data/{good_rows}/1"
+    assert error.errors[0][0] == f"/data/{good_rows}/1"
     assert error.detail.startswith(f"Row {good_rows}, column 1: ")
 
 
@@ -42,7 +42,7 @@ def test_rows_that_only_flatten_to_the_right_size_are_refused(tail, good_rows):
 @either_parser
 def test_a_list_among_flat_numbers_is_refused(good_rows):
     error = refusal(read, {"data": [1.25] * good_rows + [[2]]}, JSON)
-    assert error.errors[0]["pointer"] == f"/data/{good_rows}/0"
+    assert error.errors[0][0] == f"/data/{good_rows}/0"
 
 
 @either_parser
@@ -71,7 +71,7 @@ def test_json_lines_may_hold_a_matrix():
 
 def test_a_zero_row_under_cosine_is_refused_by_row():
     error = refusal(check, {"data": [[1, 2], [0, 0]], "metric": "cosine"})
-    assert error.errors[0]["pointer"] == "/data/1"
+    assert error.errors[0][0] == "/data/1"
 
 
 def test_a_named_column_of_a_matrix_may_hold_the_weights():
@@ -102,7 +102,7 @@ def test_a_named_column_of_a_matrix_may_hold_the_weights():
 )
 def test_a_bad_option_is_named(members, query, pointer):
     error = refusal(check, {"data": [[1, 2], [3, 4]], **members}, JSON, query)
-    assert error.errors[0]["pointer"] == pointer
+    assert error.errors[0][0] == pointer
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import json
 import numpy as np
 import pytest
 
-from service.readers.formats import CSV, PARQUET, XLSX
+from service.readers.request import CSV, PARQUET, XLSX
 from tests.tables.files import WRITERS, customers, delimited, npy
 
 OPTIONS = {"k": 2, "scale": "standard", "categorical": "plan"}

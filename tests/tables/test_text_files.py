@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from service.readers import Limits, decode_ids
-from service.readers.formats import CSV
+from service.readers.request import CSV
 from tests.tables.files import parquet, read, reasons, refusal
 
 CLEAN = "a,b\n1.5,2.25\n3,-4\n1200.5,6\n"
@@ -109,7 +109,7 @@ def test_the_header_is_found(text, names):
 )
 def test_an_ambiguous_file_names_the_option_that_settles_it(text, pointer, query, rows):
     error = refusal(read, text)
-    assert error.errors[0]["pointer"] == pointer
+    assert error.errors[0][0] == pointer
     assert f"`{pointer[1:]}`" in error.detail
     assert read(text, CSV, query).matrix.tolist() == rows
 
@@ -145,7 +145,7 @@ def test_one_bad_cell_is_refused_by_line_and_column(cell, above):
     error = refusal(read, f"{above}{cell},1\n2.5,3\n4.5,5\n")
     line = above.count("\n") + 1
     assert error.detail.startswith(f'Line {line}, column "a": ')
-    assert error.errors[0]["pointer"] == f"/data/{line - 2}/a"
+    assert error.errors[0][0] == f"/data/{line - 2}/a"
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,11 @@ import csv
 import re
 from dataclasses import dataclass
 
-from service.readers.errors import invalid, quote
-from service.readers.heading import HEAD_LINES, Grid
+from service.problems import invalid
+from service.readers.columns.spelling import is_number
+from service.readers.errors import quote
+from service.readers.grid.heading import HEAD_LINES, Grid
 from service.readers.limits import Limits
-from service.readers.spelling import is_number
 
 # On a tie the earlier wins: "1,5;2,5" holds two numbers whether split at ";" or at ",".
 _DELIMITERS = "\t;|,"
@@ -47,6 +48,21 @@ def read_head(text: memoryview, delimiter: str | None, header_line: int, limits:
         _refuse_doubtful_comma(best)
     limits.check_shape(1, max(map(len, best.grid), default=0))
     return best
+
+
+def rows_text(text: memoryview, head: Head, start: int) -> memoryview:
+    """The text from line `start` on, less an empty end and spaces that Arrow would misread."""
+    text, delimiter = text[head.offsets[start] :], head.delimiter.encode()
+    tail = bytes(text[-_HEAD_BYTES:])
+    filled = len(tail.rstrip(b" \t\r\n\x1a" + delimiter))
+    if line_end := re.compile(rb"[\r\n]").search(tail, filled):
+        text = text[: len(text) - len(tail) + line_end.start()]
+    if delimiter == b" ":  # those that align columns
+        return memoryview(re.sub(rb"(?m)(?:^|(?<= )) +| (?= *\r?$)", b"", text))
+    before_quote = re.compile(b"(?<=" + re.escape(delimiter) + b') +(?="[^",;\r\n])')
+    if before_quote.search(text[: head.offsets[-1]]):
+        return memoryview(before_quote.sub(b"", text))
+    return text
 
 
 def _first_lines(text: memoryview, header_line: int) -> tuple[list[str], list[int]]:

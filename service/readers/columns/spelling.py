@@ -24,8 +24,8 @@ NUMBER = {
     ".": _number(r"\.", "(?:,[0-9]{3})+|(?:,[0-9]{2})+,[0-9]{3}"),
     ",": _number(",", r"(?:\.[0-9]{3})+"),
 }
-# Rewrites that leave a cell in that form: units go, and (5) and a typeset minus become -5.
-TIDYING = [(UNIT, ""), (r"^\((.*)\)$", r"-\1"), ("^[\u2212\u2013]", "-")]
+# Rewrites that leave a cell in that form: units go, and (5), 5- and a typeset minus become -5.
+TIDYING = [(UNIT, ""), (r"^\((.*)\)$", r"-\1"), (r"^(.*\d)-$", r"-\1"), ("^[\u2212\u2013]", "-")]
 AMBIGUOUS = "^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 
 _PLAIN = {
@@ -71,6 +71,11 @@ def evident_marks(columns: Iterable[Sequence[str]]) -> set[str]:
         if 2 * sum(map(bool, readings)) >= len(readings):
             evident.update(*(marks for marks in readings if len(marks) == 1))
     return evident
+
+
+def are_truths(cells: Iterable[str]) -> bool:
+    words = {cell.lower() for cell in cells}
+    return bool(words) and words <= {"true", "false"}
 
 
 def is_currency(unit: str) -> bool:

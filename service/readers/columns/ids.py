@@ -5,9 +5,8 @@ from contextlib import suppress
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from service.readers.numbers import is_text
-from service.readers.roles import ID, ROW_NUMBER, TEXT
-from service.readers.table import Column
+from service.readers.columns.roles import ID, ROW_NUMBER, TEXT
+from service.readers.table import Column, is_text
 
 _SAMPLE_ROWS = 1000
 

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from kmeans_jobs.layout import IgnoredColumn, TrainingOptions
-from service.readers.categories import require_scalars
-from service.readers.errors import invalid, pointer_to, quote, quote_all
-from service.readers.ids import choose_id_column
-from service.readers.numbers import NumberReader
-from service.readers.roles import ID, ROW_NUMBER, why_ignored
+from service.problems import invalid
+from service.readers.columns.categories import require_scalars
+from service.readers.columns.ids import choose_id_column
+from service.readers.columns.numbers import NumberReader
+from service.readers.columns.roles import ID, ROW_NUMBER, why_ignored
+from service.readers.errors import pointer_to, quote, quote_all
 from service.readers.table import Column, Table
 
 

@@ -4,15 +4,16 @@ Dropping a measurement is as wrong as clustering on an id, so a column of number
 when its name and its values agree, or when it is the first column and counts the rows.
 """
 
+import math
 import re
 from functools import lru_cache
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from service.readers import spelling
-from service.readers.numbers import NumberReader, is_text
-from service.readers.table import Column
+from service.readers.columns import spelling
+from service.readers.columns.numbers import NumberReader
+from service.readers.table import Column, is_text
 
 ID, ROW_NUMBER, TEXT = "id", "row number", "text"
 
@@ -32,7 +33,10 @@ _ROW_NAME = re.compile(
     r"#|no|nr|index|idx|row ?(names?|num|number|no|index)?|(s|sl|sr) ?no|unnamed [0-9]+|"
     r"index level [0-9]+"
 )
-_DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?|.* at")
+_DATE_NAME = re.compile(
+    r"(?!.*to date)(.* )?(date|datetime|timestamp)( .*)?|.* at|"
+    r"(created|updated|modified|joined|hired|born)( on)?|dob|birthday|birthdate"
+)
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
     rf"\d{{1,4}}[-/.]\d{{1,2}}[-/.]\d{{1,4}}|\d{{4}}-\d\d$|\d\d?:\d\d|"
@@ -40,7 +44,8 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _FEWEST_ROWS_TO_COUNT = 10  # 1, 2, 3 is as likely a measurement
-_EARLIEST_DATE = 19000101  # as digits, or as seconds since 1970
+# A date as a number: a spreadsheet's days from 1927 to 2064, or digits, or seconds since 1970.
+_DATE_RANGES = ((10_000, 60_000), (19_000_101, math.inf))
 
 
 def why_ignored(column: Column, numbers: NumberReader) -> str | None:
@@ -86,13 +91,12 @@ def _why_text_ignored(column: Column, sample: list[str]) -> str | None:
         return ID
     if is_zero_padded(sample):
         return ID
-    if 2 * sum(bool(_DATE.match(cell)) and not spelling.is_number(cell) for cell in sample) > len(
-        sample
-    ):
+    dates = [cell for cell in sample if _DATE.match(cell) and not spelling.is_number(cell)]
+    if 2 * len(dates) > len(sample):
         return "date"
     if any(map(spelling.is_number, sample)):
         return None
-    return "true or false" if {cell.lower() for cell in sample} <= {"true", "false"} else TEXT
+    return "true or false" if spelling.are_truths(sample) else TEXT
 
 
 def _why_numbers_ignored(column: Column, values: pa.ChunkedArray, has_header: bool) -> str | None:
@@ -110,7 +114,7 @@ def _why_numbers_ignored(column: Column, values: pa.ChunkedArray, has_header: bo
         return ID
     if column.position == 0 and _counts_rows(values):
         return ROW_NUMBER
-    if _DATE_NAME.fullmatch(words) and pc.min(values).as_py() >= _EARLIEST_DATE:
+    if _DATE_NAME.fullmatch(words) and _could_be_dates(values):
         return "date"
     if nameless and 2 * _filled(values) < len(values):
         return "no name"
@@ -125,6 +129,11 @@ def _words(name: str) -> str:
 
 def _is_fraction(cell: str) -> bool:
     return spelling.is_plain(cell.replace(",", ".")) and float(cell.replace(",", ".")) % 1 > 0
+
+
+def _could_be_dates(values: pa.ChunkedArray) -> bool:
+    least, most = pc.min_max(values).as_py().values()
+    return any(low <= least and most <= high for low, high in _DATE_RANGES)
 
 
 def _filled(values: pa.ChunkedArray) -> int:

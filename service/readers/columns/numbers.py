@@ -8,22 +8,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from service.readers import spelling
-from service.readers.errors import MAX_ERRORS, ReadError, invalid, invalid_all, quote
-from service.readers.table import Column, Table
+from service.problems import MAX_ERRORS, Problem, invalid
+from service.readers.columns import spelling
+from service.readers.errors import invalid_all, quote
+from service.readers.table import Column, Table, is_text
 
 _SAMPLE_CELLS = 200
 _MANY_WORDS = 20
 
 
-def is_text(values: pa.ChunkedArray) -> bool:
-    return bool(pa.types.is_string(values.type) or pa.types.is_large_string(values.type))
-
-
-def without_gaps(text: pa.ChunkedArray, gaps: frozenset[str]) -> pa.ChunkedArray:
-    """Trimmed text, null where it is one of `gaps`."""
+def _without_gaps(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Trimmed text, null at gaps."""
     text = pc.utf8_trim_whitespace(text)
-    is_gap = pc.is_in(pc.ascii_lower(text), pa.array(gaps, text.type))
+    is_gap = pc.is_in(pc.ascii_lower(text), pa.array(spelling.NUMBER_GAPS, text.type))
     return pc.if_else(is_gap, None, text) if pc.any(is_gap).as_py() else text
 
 
@@ -33,7 +30,7 @@ class Parsed:
 
     values: pa.ChunkedArray  # null at gaps and at words
     words: pa.ChunkedArray | None = None  # the cells that are not numbers, null elsewhere
-    doubt: ReadError | None = None  # set if the values depend on a guess of the decimal mark
+    doubt: Problem | None = None  # set if the values depend on a guess of the decimal mark
 
     @property
     def is_numeric(self) -> bool:
@@ -87,10 +84,9 @@ class NumberReader:
             return Parsed(column.values.cast(pa.float64()))
         if not is_text(column.values):
             return None
-        text = without_gaps(column.values, spelling.NUMBER_GAPS)
-        lower = {cell.lower() for cell in self.sample(column)}
+        text = _without_gaps(column.values)
         try:
-            if lower and lower <= {"true", "false"}:
+            if spelling.are_truths(self.sample(column)):
                 return Parsed(text.cast(pa.bool_()).cast(pa.float64()))
             if self._file_mark == "." or not (self._marks or self.table.doubt_points):
                 return Parsed(text.cast(pa.float64()))
@@ -101,7 +97,7 @@ class NumberReader:
     def _parse_formatted(self, column: Column, text: pa.ChunkedArray) -> Parsed:
         bare = text
         units = None
-        if pc.any(pc.match_substring_regex(text, "[^-+0-9.,eE]")).as_py():
+        if pc.any(pc.match_substring_regex(text, "[^-+0-9.,eE]|-$")).as_py():
             units = pc.struct_field(pc.extract_regex(text, spelling.UNIT), "unit").fill_null("")
             for pattern, replacement in spelling.TIDYING:
                 bare = pc.replace_substring_regex(bare, pattern, replacement)
@@ -119,7 +115,7 @@ class NumberReader:
 
     def _doubt(
         self, column: Column, text: pa.ChunkedArray, bare: pa.ChunkedArray
-    ) -> ReadError | None:
+    ) -> Problem | None:
         doubtful = pc.match_substring_regex(bare, spelling.AMBIGUOUS)
         if not (self.table.doubt_points or "," in self._marks):
             doubtful = pc.and_(doubtful, pc.match_substring(bare, ","))
@@ -167,7 +163,7 @@ def _spread_sample(text: pa.ChunkedArray) -> list[str]:
 
     sample = filled(text)
     if len(sample) < _SAMPLE_CELLS // 2 and len(text) > _SAMPLE_CELLS:
-        return filled(without_gaps(text, spelling.NUMBER_GAPS).drop_null())
+        return filled(_without_gaps(text).drop_null())
     return sample
 
 

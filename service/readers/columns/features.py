@@ -1,18 +1,20 @@
 """From a table's chosen columns to the matrix. Training and scoring both end here."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 import pyarrow as pa
 
+from kmeans_core.threads import Team
 from kmeans_jobs.layout import SourceColumn
-from service.readers.categories import GAP, category_codes
-from service.readers.errors import invalid
+from service.problems import invalid
+from service.readers.columns.categories import GAP, category_codes
+from service.readers.columns.numbers import NumberReader
 from service.readers.limits import Limits
-from service.readers.numbers import NumberReader
 from service.readers.table import Column, Matrix, Table
 
-_BLOCK_CELLS = 1 << 15  # a block is transposed while it is in cache
+_BLOCK_CELLS = 1 << 17  # a block is transposed while it is in cache
 _FEWEST_BLOCK_ROWS = 512
 
 
@@ -60,9 +62,11 @@ def _interleave(features: list[pa.ChunkedArray | pa.Array], rows: int) -> Matrix
     if not single:  # Arrow picks the tensor's type from its columns'
         features = [features[0].cast(pa.float64(), safe=False), *features[1:]]
     table = pa.table(features, names=[""] * len(features))
-    start = 0
-    for batch in table.to_batches(max(_BLOCK_CELLS // len(features), _FEWEST_BLOCK_ROWS)):
-        if batch.num_rows:
-            matrix[start : start + batch.num_rows] = batch.to_tensor(null_to_nan=True)
-            start += batch.num_rows
+    batches = table.to_batches(max(_BLOCK_CELLS // len(features), _FEWEST_BLOCK_ROWS))
+    starts = [0, *accumulate(map(len, batches))]
+
+    def fill(index: int) -> None:
+        matrix[starts[index] : starts[index + 1]] = batches[index].to_tensor(null_to_nan=True)
+
+    Team().map(fill, [index for index, batch in enumerate(batches) if len(batch)])
     return matrix

@@ -1,30 +1,30 @@
 """Picks the reader for a request's content type."""
 
-from functools import lru_cache
 from pathlib import PurePath
+from urllib.parse import parse_qsl
 
 from werkzeug.http import parse_options_header
 
 from kmeans_jobs.layout import ReadingOptions
-from service.readers.body import Body
-from service.readers.columnar import read_arrow, read_parquet
-from service.readers.delimited import read_delimited
-from service.readers.errors import ReadError, invalid, quote
-from service.readers.json_body import read_json
-from service.readers.json_lines import read_json_lines
+from service.problems import Problem, invalid
+from service.readers.errors import quote
+from service.readers.formats.arrow import read_arrow
+from service.readers.formats.delimited import read_delimited
+from service.readers.formats.json_body import read_json
+from service.readers.formats.json_lines import read_json_lines
+from service.readers.formats.npy import read_npy
+from service.readers.formats.parquet import read_parquet
+from service.readers.formats.records import Records
+from service.readers.formats.text import Body
+from service.readers.formats.workbook import read_workbook
 from service.readers.limits import Limits
 from service.readers.multipart import read_multipart
-from service.readers.npy import read_npy
-from service.readers.options import Options, query_pairs, validate_options
-from service.readers.records import Records
+from service.readers.options import Options, validate_options
 from service.readers.table import Matrix, Table
-from service.readers.workbook import read_workbook
+from service.responses import CSV, JSON, NPY
 
 Data = Matrix | Records | Table
 
-JSON = "application/json"
-NPY = "application/x-npy"
-CSV = "text/csv"
 TSV = "text/tab-separated-values"
 JSON_LINES = "application/x-ndjson"
 PARQUET = "application/vnd.apache.parquet"
@@ -51,7 +51,7 @@ _BY_SUFFIX = {
         JSON_LINES: ".jsonl .ndjson",
         PARQUET: ".parquet .pq",
         ARROW: ".arrow .arrows .feather",
-        XLSX: ".xlsx .xlsm .xlsb .xls .ods",
+        XLSX: ".xlsx .xlsm .xls .ods",
     }.items()
     for suffix in suffixes.split()
 }
@@ -62,7 +62,7 @@ def read_request(
 ) -> tuple[Data, Options, str | None]:
     """The data, the options, and the name of an uploaded file."""
     media_type, parameters = _parse_content_type(content_type)
-    pairs, members, name = query_pairs(query), {}, None
+    pairs, members, name = parse_qsl(query, keep_blank_values=True), {}, None
     if media_type == MULTIPART:
         upload = read_multipart(body, parameters.get("boundary", ""), limits)
         body, pairs, members = upload.content, pairs + upload.fields, upload.options
@@ -72,10 +72,10 @@ def read_request(
         media_type = _BY_SUFFIX.get(PurePath(upload.name).suffix.lower(), media_type)
         if media_type not in MEDIA_TYPES or media_type == MULTIPART:
             detail = f"The file name {quote(upload.name)} must end in one of"
-            raise ReadError(415, f"{detail} {', '.join(_BY_SUFFIX)}.")
+            raise Problem(415, f"{detail} {', '.join(_BY_SUFFIX)}.")
     if media_type not in MEDIA_TYPES:
         detail = f"Content-Type is {quote(media_type)}, but must be one of"
-        raise ReadError(415, f"{detail} {', '.join(MEDIA_TYPES)}.")
+        raise Problem(415, f"{detail} {', '.join(MEDIA_TYPES)}.")
     if not body:
         raise invalid("/data", "The data is empty: it has 0 bytes.")
     if media_type == JSON:
@@ -102,7 +102,6 @@ def _read_file(body: Body, media_type: str, options: ReadingOptions, limits: Lim
     return read_delimited(body, options, limits)
 
 
-@lru_cache(maxsize=64)
 def _parse_content_type(header: str) -> tuple[str, dict[str, str]]:
     media_type, parameters = parse_options_header(header)
     return _ALIASES.get(media_type.lower(), media_type.lower()), parameters

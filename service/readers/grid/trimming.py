@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from service.readers.columns.numbers import NumberReader
+from service.readers.columns.spelling import is_gap, is_number
 from service.readers.errors import no_rows
-from service.readers.numbers import NumberReader, is_text
-from service.readers.spelling import is_gap, is_number
-from service.readers.table import Table
+from service.readers.table import Table, is_text
 
 _MAX_NOTES = 20
 _MAX_SUMMARIES = 3

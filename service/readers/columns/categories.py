@@ -10,8 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from service.readers import spelling
-from service.readers.errors import invalid, quote
+from service.problems import invalid
+from service.readers.columns import spelling
+from service.readers.errors import quote
 from service.readers.limits import Limits
 from service.readers.table import Column
 

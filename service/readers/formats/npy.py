@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from service.readers.body import Body
-from service.readers.errors import invalid, no_rows
+from service.problems import invalid
+from service.readers.errors import no_rows
+from service.readers.formats.text import Body
 from service.readers.limits import Limits
 from service.readers.table import Matrix
 

@@ -1,6 +1,6 @@
 """Tables from Python values: JSON records, and the cells of a spreadsheet."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import chain
@@ -11,11 +11,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from service.readers.errors import invalid, pointer_to
+from service.problems import invalid
+from service.readers.errors import pointer_to
 from service.readers.limits import Limits
-from service.readers.table import Lines, Matrix, Table, name_columns, place_of_row
-
-NESTED = pa.list_(pa.null())
+from service.readers.table import NESTED, Lines, Matrix, Table, name_columns, place_of_row
 
 _BLOCK_CELLS = 8192  # a block's objects stay in cache while each of its columns is gathered
 _NUMBERS = {float, int}
@@ -45,22 +44,18 @@ class Records:
             row = next(i for i, record in enumerate(self.rows) if not isinstance(record, dict))
             place = place_of_row(self.lines, row)
             raise invalid(pointer_to("data", row), f"{place} is not an object, as the first is.")
-        names = list(self.rows[0])
-        try:
-            if len(names) < 2 or set(map(len, self.rows)) != {len(names)}:
-                raise KeyError
-            arrays = self._gather(names, itemgetter(*names))
-        except KeyError:  # the records differ in their keys
-            names = list(dict.fromkeys(chain.from_iterable(self.rows)))
-            arrays = self._gather(names, lambda record: list(map(record.get, names)))
+        names = list(dict.fromkeys(chain.from_iterable(self.rows)))
+        self.limits.check_shape(len(self.rows), len(names))
+        if len(names) > 1 and set(map(len, self.rows)) == {len(names)}:
+            arrays = to_columns(self.rows, len(names), itemgetter(*names))
+        else:
+            arrays = to_columns(self.rows, len(names), lambda record: map(record.get, names))
         return Table(name_columns(names, arrays), self.lines)
 
-    def _gather(self, names: list[str], cells_of: Any) -> list[pa.ChunkedArray]:
-        self.limits.check_shape(len(self.rows), len(names))
-        return to_columns(self.rows, len(names), cells_of)
 
-
-def to_columns(rows: list[Any], width: int, cells_of: Any = tuple) -> list[pa.ChunkedArray]:
+def to_columns(
+    rows: list[Any], width: int, cells_of: Callable[[Any], Iterable[Any]] = iter
+) -> list[pa.ChunkedArray]:
     """One Arrow column for each of the `width` cells that `cells_of` gives for a row."""
     columns: list[list[Any]] = [[] for _ in range(width)]
     step = max(_BLOCK_CELLS // max(width, 1), 16)

@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
-from service.readers.errors import invalid
-from service.readers.spelling import is_dash, is_gap, is_number
+from service.problems import invalid
+from service.readers.columns.spelling import is_dash, is_gap, is_number
 
 Grid = list[list[str]]  # trimmed cells, line by line
 
@@ -46,6 +46,26 @@ def find_heading(grid: Grid, header: bool | int | None) -> Heading:
     while start < len(grid) and not any(grid[start]):
         start += 1
     return Heading(line, start)
+
+
+def column_names(grid: Grid, heading: Heading, rows: Grid) -> list[str]:
+    """One name for each column that the rows of a text file may fill."""
+    widths = [len(row) for row in rows]
+    if heading.header is None:
+        return [""] * max(widths, key=widths.count, default=1)
+    names = grid[heading.header]
+    if names[0] == "#" and set(widths) == {len(names) - 1}:  # as numpy.savetxt writes it
+        return names[1:]
+    if set(widths) == {len(names) + 1} and _start_with_row_names(rows):  # as R's write.table does
+        return ["", *names]
+    return names
+
+
+def _start_with_row_names(rows: Grid) -> bool:
+    labels = [row[0] for row in rows]
+    counting = labels == [str(number + 1) for number in range(len(rows))]
+    distinct_words = len(set(labels)) == len(rows) and not any(map(is_number, labels))
+    return len(rows) > 2 and all(row[-1] for row in rows) and (counting or distinct_words)
 
 
 def _numeric_columns(grid: Grid) -> list[int]:

@@ -9,10 +9,11 @@ import orjson
 import simdjson
 from pydantic_core import from_json
 
-from service.readers.body import Body, count_bytes, to_utf8
-from service.readers.errors import invalid, invalid_all, no_rows, pointer_to
+from service.problems import invalid
+from service.readers.errors import invalid_all, no_rows, pointer_to
+from service.readers.formats.records import Records
+from service.readers.formats.text import Body, count_bytes, to_utf8
 from service.readers.limits import Limits
-from service.readers.records import Records
 from service.readers.table import Matrix
 
 _SIMD_PAYS_FROM = 1024  # bytes

@@ -9,12 +9,13 @@ import pyarrow as pa
 import pyarrow.json
 from pydantic_core import from_json
 
-from service.readers.body import Body, count_bytes, to_utf8
-from service.readers.errors import invalid, pointer_to
-from service.readers.json_body import check_objects, from_rows
+from service.problems import invalid
+from service.readers.columns.roles import may_identify
+from service.readers.errors import pointer_to
+from service.readers.formats.json_body import check_objects, from_rows
+from service.readers.formats.records import Records
+from service.readers.formats.text import Body, count_bytes, to_utf8
 from service.readers.limits import Limits
-from service.readers.records import Records
-from service.readers.roles import may_identify
 from service.readers.table import Matrix, Table, name_columns
 
 _ARROW_PAYS_FROM = 1 << 16  # bytes

@@ -1,0 +1,1 @@
+"""Which of a table's columns are features, and their values as numbers."""

@@ -1,0 +1,1 @@
+"""Which part of a text file or a sheet is the table."""
