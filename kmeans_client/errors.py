@@ -28,8 +28,8 @@ class ApiError(KMeansError):
         self.errors = list(errors)
 
     def __str__(self) -> str:
-        unsaid = [fault for fault in self.errors if fault.detail not in self.detail]
-        return "\n  ".join([self.detail, *(f"{f.pointer}: {f.detail}" for f in unsaid)])
+        unsaid = [fault.detail for fault in self.errors if fault.detail not in self.detail]
+        return "\n".join([self.detail, *unsaid])
 
 
 class JobError(KMeansError):
