@@ -6,14 +6,16 @@ from functools import partial
 import numpy as np
 
 from kmeans_core.arrays import Floats, Integers, Matrix
-from kmeans_core.kernels.distance import Rows, new_centroids
+from kmeans_core.kernels.coding import encode, new_centroids
+from kmeans_core.kernels.distance import Codes, Rows
 from kmeans_core.kernels.nearest import find_nearest
 from kmeans_core.kernels.vectors import PANEL
 from kmeans_core.threads import Team
 from kmeans_core.validation import SMALLEST_SCALE
 
 _FRAME_EXPONENT = 40  # the largest value in the frame is near 2 ** 40: its square fits float32
-_ORIGIN_ROWS = 31
+_ORIGIN_ROWS = 63
+_NO_CODES = Codes(np.empty((0, 0), np.int32), np.empty(0, np.float32), np.empty(0, np.float32))
 
 
 def central_point(points: Matrix) -> Floats:
@@ -28,12 +30,26 @@ def frame_rows(
 ) -> Rows:
     """`largest` bounds every absolute value in the rows, and in any centroid that they meet."""
     unit = math.ldexp(1.0, _FRAME_EXPONENT - math.frexp(max(largest, SMALLEST_SCALE))[1])
-    return Rows(values, weights, central_point(values) if origin is None else origin, unit)
+    return Rows(values, weights, central_point(values) if origin is None else origin, unit, _NO_CODES)
+
+
+def padded_count(rows: Rows) -> int:
+    return -(-len(rows.values) // PANEL) * PANEL
+
+
+def with_codes(rows: Rows, team: Team) -> Rows:
+    """The same rows, coded once for the many passes of a fit."""
+    count, columns = rows.values.shape
+    # NumPy, unlike Numba, asks for huge pages, which makes a large array far cheaper to fill.
+    pairs = np.empty((count, (columns + 1) // 2), np.int32)
+    coded = rows._replace(codes=Codes(pairs, *np.empty((2, padded_count(rows)), np.float32)))
+    team.over_rows(partial(encode, coded), count, 15 + columns)
+    return coded
 
 
 def row_cycles(columns: int, k: int) -> int:
     """About what it costs to compare one row with every centroid."""
-    return 60 + 2 * columns + -(-k // PANEL) * (columns + 6)
+    return 30 + columns + -(-k // PANEL) * (3 + columns // 3)
 
 
 def nearest(rows: Rows, centroids: Floats, team: Team) -> tuple[Integers, Floats]:

@@ -3,15 +3,19 @@
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
 from kmeans_core.arrays import Floats
-from kmeans_core.geometry import row_cycles
+from kmeans_core.geometry import padded_count, row_cycles
 from kmeans_core.kernels.assignment import assign
 from kmeans_core.kernels.distance import Rows
 from kmeans_core.kernels.partition import Partition, new_partition
 from kmeans_core.kernels.update import Rules, advance, converge, summarise
+from kmeans_core.kernels.vectors import PANEL
+from kmeans_core.tune import T
 from kmeans_core.threads import Team, count_blocks
 
-_PRUNED_SHARE = 0.25  # of a full pass's work, once the bounds are in use
+_PRUNED_SHARE = 0.4  # of a full pass's work, once the bounds are in use
 _ROWS_PER_SUM = 12  # each block has its own k sums; this keeps them far smaller than the rows
 
 
@@ -37,10 +41,21 @@ def assign_all(rows: Rows, partition: Partition, team: Team) -> None:
     team.over_blocks(partial(assign, rows, partition), count, cycles, len(partition.changes))
 
 
+def _new_partition(rows: Rows, start: Floats, blocks: int, transfers: bool) -> Partition:
+    (k, columns), count = start.shape, padded_count(rows)
+    panels = -(-k // PANEL)
+    # A group must save more than its bound costs, and the bounds stay smaller than the rows.
+    most_groups = min(4 + columns * rows.values.itemsize // 20, 64)
+    group_panels = max(-(-panels // most_groups), T.gp // (columns + 10), 1)
+    bounds = np.empty((1 + -(-panels // group_panels), count), np.float32)
+    labels = np.empty(count, np.uint32)
+    return new_partition(rows, start, group_panels, blocks, labels, bounds, transfers)
+
+
 def run(rows: Rows, start: Floats, rules: Rules, team: Team) -> Partition:
     """Iterate from the centroids `start` (k, d) until `rules` say stop."""
     blocks = lloyd_blocks(rows, len(start))
-    partition = new_partition(rows, start, blocks, rules.transfers)
+    partition = _new_partition(rows, start, blocks, rules.transfers)
     if blocks == 1:
         converge(rows, partition, rules)
         return partition

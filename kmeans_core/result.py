@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from kmeans_core.arrays import Floats, Integers
 from kmeans_core.calibration import calibrate
 from kmeans_core.errors import Notice
-from kmeans_core.kernels.distance import FAR
+from kmeans_core.kernels.coding import FAR
 from kmeans_core.kernels.partition import (
     CONVERGED,
     ERROR,
@@ -62,7 +62,7 @@ def describe(training: Training, partition: Partition, restarts: int) -> Fit:
     cluster_sse = np.maximum(sums[:, ERROR], 0.0)
     sse, total_ss = float(cluster_sse.sum()), _total_sum_of_squares(centroids, sums)
     converged = bool(partition.status[CONVERGED])
-    labels = partition.labels.view(np.int32)
+    labels = partition.labels[: len(training.rows.values)].view(np.int32)
     renumber(partition)
     return Fit(
         centroids=training.preparation.restore(centroids),
@@ -95,7 +95,7 @@ def _number_clusters(training: Training, partition: Partition) -> NDArray[np.int
         ranks[order] = np.arange(len(order))
         # A centroid that is dropped may still hold rows of no weight.
         if len(kept) < len(ranks):
-            partition.centroids.norms[np.flatnonzero(ranks == len(ranks))] = FAR
+            partition.centroids.codes.norms[np.flatnonzero(ranks == len(ranks))] = FAR
             partition.status[RECOUNT] = partition.sums[ranks == len(ranks), SIZE].any()
         # A row midway between two centroids goes to the lower label, which can change the sizes.
         partition.drift[:] = 0

@@ -6,8 +6,9 @@ import numpy as np
 
 from kmeans_core.arrays import Floats, Indices
 from kmeans_core.geometry import nearest
-from kmeans_core.kernels.distance import Rows
+from kmeans_core.kernels.distance import Codes, Rows
 from kmeans_core.kernels.sampling import draw_sample, measure_cells
+from kmeans_core.kernels.vectors import PANEL
 from kmeans_core.seeding import seed
 from kmeans_core.threads import Team
 from kmeans_core.validation import read_only
@@ -37,7 +38,10 @@ def ladder(rows: Rows, k: int, random: np.random.Generator, team: Team) -> list[
 
 
 def subset(rows: Rows, picked: Indices, weights: Floats) -> Rows:
-    return rows._replace(values=read_only(rows.values.take(picked, axis=0)), weights=weights)
+    values, (pairs, scales, norms) = read_only(rows.values.take(picked, axis=0)), rows.codes
+    lanes = np.concatenate([picked, np.zeros(-len(picked) % PANEL, picked.dtype)])
+    codes = Codes(pairs.take(picked, axis=0), scales.take(lanes), norms.take(lanes))
+    return Rows(values, weights, rows.origin, rows.unit, codes)
 
 
 def rough_centroids(rows: Rows, cells: int, random: np.random.Generator, team: Team) -> Floats:

@@ -10,6 +10,8 @@ from pathlib import Path
 from threading import get_ident
 from typing import TypeVar
 
+from kmeans_core.kernels.vectors import PANEL
+
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 OnProgress = Callable[[float, str], object]
@@ -93,11 +95,15 @@ class Team:
     def over_blocks(
         self, task: Callable[[int, int, int], object], rows: int, row_cycles: float, blocks: int
     ) -> None:
-        """Call `task(block, start, stop)` over all rows, in order within each block."""
-        step = max(1, int(SLICE_CYCLES / row_cycles))
+        """Call `task(block, start, stop)` over all rows, in order within each block.
+
+        Each `start` is a multiple of PANEL, as the kernels need.
+        """
+        step, bands = math.ceil(SLICE_CYCLES / row_cycles / PANEL) * PANEL, -(-rows // PANEL)
 
         def run_block(block: int) -> None:
-            first, last = rows * block // blocks, rows * (block + 1) // blocks
+            first = bands * block // blocks * PANEL
+            last = min(bands * (block + 1) // blocks * PANEL, rows)
             for start in range(first, last, step):
                 if self._stopping:
                     return

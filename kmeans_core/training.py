@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from kmeans_core.arrays import Floats
 from kmeans_core.errors import InputError
-from kmeans_core.geometry import frame_rows
+from kmeans_core.geometry import frame_rows, with_codes
 from kmeans_core.kernels.distance import Rows
 from kmeans_core.options import Options, require_integer
 from kmeans_core.preparation import Preparation
@@ -51,7 +51,8 @@ class Training:
         if init is not None:
             start = _prepare_init(init, (k, values.shape[1]), preparation)
             largest = max(largest, float(np.abs(start).max()))
-        return cls(frame_rows(prepared, weights, largest), start, preparation, options, team)
+        rows = with_codes(frame_rows(prepared, weights, largest), team)
+        return cls(rows, start, preparation, options, team)
 
 
 def _prepare_init(init: ArrayLike, shape: tuple[int, int], preparation: Preparation) -> Floats:

@@ -1,206 +1,181 @@
-"""The assignment step: give each row its nearest centroid, skipping what the bounds rule out."""
+"""The assignment step: give each row its nearest centroid, skipping what the bounds rule out.
+
+A band is PANEL consecutive rows, one to a lane. A span is the bands that go through the steps
+together, while their codes stay in cache.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from kmeans_core.arrays import Floats, Indices, Integers, Singles
+from kmeans_core.kernels.coding import FAR
 from kmeans_core.kernels.compiler import inline, kernel, routine, signed
-from kmeans_core.kernels.distance import (
-    FAR,
-    ROUND_DOWN,
-    ROUND_UP,
-    UNDERFLOW,
-    Rows,
-    Tile,
-    new_tile,
-    screen,
-    squared_distance,
-    stage,
-    weight_of,
+from kmeans_core.kernels.distance import Rows, round_up
+from kmeans_core.kernels.lists import append_flagged, pad
+from kmeans_core.kernels.margins import at_least, at_most, lengths_of, may_lose, row_error
+from kmeans_core.kernels.nearest import choose
+from kmeans_core.kernels.partition import RECOUNT, ROUND_DOWN, ROUND_UP, SIZE, Partition, tally
+from kmeans_core.kernels.screening import BEST, NO_KEY, RUNNER_UP, Screen, new_screen, rank
+from kmeans_core.kernels.vectors import (
+    PANEL,
+    filled,
+    flag_bits,
+    gather,
+    lane_numbers,
+    load,
+    maximum,
+    minimum,
+    prefetch,
+    store,
+    where,
 )
-from kmeans_core.kernels.nearest import (
-    NO_KEY,
-    ceiling_of,
-    floor_of,
-    index_mask,
-    settle,
-    two_smallest,
-)
-from kmeans_core.kernels.partition import MASS, RECOUNT, Partition, tally
-from kmeans_core.kernels.vectors import PANEL, prefetch
 
-SPAN = 2048  # rows whose bounds are checked together
+_SPAN_BYTES = 400_000
+_LINE = 64  # bytes
 
 
 class Scratch(NamedTuple):
-    doubtful: Indices  # (SPAN + 1,): rows whose label the bounds do not prove
-    lowest: Singles  # (SPAN,): the least of a row's lower bounds
-    reach: Singles  # (batch,): groups with a lower bound beyond this are skipped
-    homes: Indices  # (batch,): the group of the row's own centroid
-    keys: Integers  # (batch, 3): the best key, the next in its group, and the next of all
-    screened: Indices  # (groups, batch): whether the slot was scored against the group
+    """Room for one span. Its arrays have PANEL entries to spare."""
+
+    bands: Indices  # (span,): the first rows of the bands that hold a doubtful row
+    listed: Indices  # (groups, span): the rows to score against each group
+    counts: Indices  # (groups,)
+    keys: Integers  # (groups, 2, span): each row's two smallest in each group, or NO_KEY
+    winners: Indices  # (span,)
+    unsure: Indices  # (span,): rows whose scores are too close to call
+    movers: Indices  # (span,): rows whose label may change
+    stretch: Singles  # (k,): how far beyond a row's own centroid a transfer can reach
+
+
+@routine
+def _list_doubtful(partition: Partition, scratch: Scratch, start: int, stop: int) -> int:
+    """Widen the bounds by the centroids' moves, and list what they no longer rule out."""
+    k, groups, bands = partition.centroids.ranks.size, scratch.counts.size, 0
+    lower, drift, size = partition.lower, partition.drift, partition.group_panels * PANEL
+    scratch.counts[:] = 0
+    for row in range(start, stop, PANEL):
+        reach = (load(partition.upper, row, PANEL) + gather(drift, partition.labels, row)) * ROUND_UP
+        store(partition.upper, row, reach)
+        if partition.rivals.size:
+            reach = reach * gather(scratch.stretch, partition.labels, row)
+            store(partition.rivals, row, load(partition.labels, row, PANEL))
+        lowest = filled(FAR, PANEL)
+        for group in range(groups):
+            offset = row * groups + group * PANEL
+            bounds = (load(lower, offset, PANEL) - drift[np.uint32(k + group)]) * ROUND_DOWN
+            store(lower, offset, bounds)
+            lowest = minimum(lowest, bounds)
+        doubtful = (lowest <= reach) & (lane_numbers() < stop - row)
+        if not flag_bits(doubtful):
+            continue
+        scratch.bands[np.uint32(bands)] = row
+        bands += 1
+        labels = load(partition.labels, row, PANEL)
+        for group in range(groups):
+            home = (labels >= group * size) & (labels < (group + 1) * size)
+            needed = doubtful & (home | (load(lower, row * groups + group * PANEL, PANEL) <= reach))
+            count = signed(scratch.counts[group])
+            scratch.counts[group] = append_flagged(scratch.listed[group], count, needed, row)
+            store(scratch.keys[group, 0], row - start, filled(NO_KEY, PANEL))
+            store(scratch.keys[group, 1], row - start, filled(NO_KEY, PANEL))
+    return bands
 
 
 @inline
-def _reach(rows: Rows, partition: Partition, row: int) -> np.float32:
-    """How far off a centroid could still take the row. A transfer reaches beyond its own."""
-    upper: np.float32 = partition.upper[np.uint32(row)]
-    if not partition.rivals.size:
-        return upper
-    mass, weight = partition.sums[partition.labels[np.uint32(row)], MASS], weight_of(rows, row)
-    return upper * np.float32(1 + weight / max(mass - weight, weight, 1e-300))
+def _fetch(matrix: Integers, row: int) -> None:
+    columns = matrix.shape[1]
+    for column in range(0, min(columns, 8 * _LINE // matrix.itemsize), _LINE // matrix.itemsize):
+        prefetch(matrix, row * columns + column)
 
 
 @routine
-def _loosen(partition: Partition, scratch: Scratch, start: int, stop: int) -> None:
-    """Widen the bounds by how far the centroids moved."""
-    k, lowest = partition.centroids.ranks.size, scratch.lowest
-    labels, upper = partition.labels[start:stop], partition.upper[start:stop]
-    for index in range(stop - start):
-        upper[index] = (upper[index] + partition.drift[labels[index]]) * ROUND_UP
-    for index in range(stop - start):
-        lowest[index] = FAR
-    for group in range(len(partition.lower)):
-        lower, drift = partition.lower[group][start:stop], partition.drift[k + group]
-        for index in range(stop - start):
-            bound = (lower[index] - drift) * ROUND_DOWN
-            lower[index] = bound
-            lowest[index] = bound if bound < lowest[index] else lowest[index]
-
-
-@routine
-def _list_doubtful(
-    rows: Rows, partition: Partition, scratch: Scratch, start: int, stop: int
+def _score_groups(
+    rows: Rows, partition: Partition, scratch: Scratch, screen: Screen, start: int
 ) -> int:
-    count = 0
-    for index in range(stop - start):
-        scratch.doubtful[np.uint32(count)] = start + index
-        count += int(scratch.lowest[index] <= _reach(rows, partition, start + index))
-    for index in range(count):
-        prefetch(rows.values, scratch.doubtful[index] * rows.values.shape[1])
-    for index in range(stop - start if partition.rivals.size else 0):
-        partition.rivals[start + index] = partition.labels[start + index]
-    return count
-
-
-@routine
-def _fill_tile(
-    rows: Rows, partition: Partition, scratch: Scratch, tile: Tile, start: int, at: int, end: int
-) -> tuple[int, int]:
-    """Take rows from `doubtful[at:end]`; return how many slots they fill, and the new `at`."""
-    count, positions = 0, partition.centroids.positions
-    group_size = np.uint32(partition.group_panels * PANEL)
-    # One exact distance often clears the doubt, but costs as much as screening a panel.
-    tighten = len(positions) > PANEL
-    while at < end and count < tile.rows.size:
-        row, slot = scratch.doubtful[np.uint32(at)], np.uint32(count)
-        tile.rows[slot] = row
-        at += 1
-        if tighten:
-            label = partition.labels[row]
-            exact = squared_distance(rows.values, signed(row), positions, signed(label))
-            square = np.float32(exact * rows.unit * rows.unit) + UNDERFLOW
-            partition.upper[row] = np.sqrt(square) * ROUND_UP
-            scratch.reach[slot] = _reach(rows, partition, signed(row))
-            scratch.homes[slot] = label // group_size
-            count += int(scratch.lowest[np.uint32(row - start)] <= scratch.reach[slot])
-        else:
-            count += 1
-    return count, at
-
-
-@routine
-def _screen_groups(
-    partition: Partition, scratch: Scratch, tile: Tile, count: int, every_group: bool
-) -> int:
-    """Score each slot against the groups in reach and its own; return the panels scored."""
-    centroids, keys, scored = partition.centroids, scratch.keys, 0
-    mask = index_mask(centroids)
-    for slot in range(count):
-        keys[slot, 0] = keys[slot, 2] = NO_KEY
-    for group in range(len(partition.lower)):
-        first, lower, listed = group * partition.group_panels, partition.lower[group], count
+    """Find the listed rows' two smallest keys in each group; return about the cycles spent."""
+    centroids, cycles = partition.centroids, 0
+    for group in range(scratch.counts.size):
+        first = group * partition.group_panels
         last = min(first + partition.group_panels, len(centroids.panels))
-        if not every_group:
-            listed = 0
-            for slot in range(count):
-                needed = lower[tile.rows[slot]] <= scratch.reach[slot]
-                needed |= scratch.homes[slot] == group
-                scratch.screened[group, slot] = needed
-                tile.listed[np.uint32(listed)] = slot
-                listed += needed
-        screen(centroids, first, last, tile, listed)
-        for index in range(listed):
-            slot = tile.listed[index]
-            key, runner_up = two_smallest(tile, signed(slot), first, last, mask)
-            lower[tile.rows[slot]] = np.sqrt(floor_of(key, mask)) * ROUND_DOWN
-            best = keys[slot, 0]
-            keys[slot, 2] = min(keys[slot, 2], runner_up, max(best, key))
-            keys[slot, 1] = runner_up if key < best else keys[slot, 1]
-            keys[slot, 0] = min(best, key)
-        scored += listed * (last - first)
-    return scored
+        listed = scratch.listed[group][: pad(scratch.listed[group], scratch.counts[group])]
+        best, runner_up = scratch.keys[group, 0], scratch.keys[group, 1]
+        for at in range(0, listed.size, PANEL):
+            for row in listed[at + PANEL : at + 2 * PANEL]:
+                _fetch(rows.codes.pairs, row)
+            batch = listed[at : at + PANEL]
+            rank(rows.codes, batch, centroids, first, last, screen)
+            for slot in range(batch.size):
+                place = np.uint32(batch[slot] - start)
+                best[place], runner_up[place] = screen.keys[BEST, slot], screen.keys[RUNNER_UP, slot]
+        cycles += listed.size * (12 + (last - first) * (3 + rows.values.shape[1] // 3))
+    return cycles
 
 
 @routine
-def _settle_row(
-    rows: Rows,
-    partition: Partition,
-    scratch: Scratch,
-    tile: Tile,
-    slot: int,
-    ceiling: np.float32,
-    every_group: bool,
-) -> int:
-    """Decide a near-tie exactly, and set the row's bounds from the exact distances."""
-    size, lanes = partition.group_panels * PANEL, tile.scores.shape[1]
-    for group in range(0 if every_group else len(partition.lower)):
-        if not scratch.screened[group, slot]:
-            tile.scores[slot][group * size : min((group + 1) * size, lanes)] = FAR
-    winner, exact = settle(rows, partition.centroids, tile, slot, ceiling)
-    row, mask = tile.rows[slot], index_mask(partition.centroids)
-    partition.upper[row] = np.sqrt(exact * rows.unit * rows.unit + UNDERFLOW) * ROUND_UP
-    tile.scores[slot, winner] = FAR
-    for group in range(len(partition.lower)):
-        if every_group or scratch.screened[group, slot]:
-            first, last = group * size // PANEL, min((group + 1) * size, lanes) // PANEL
-            key, _ = two_smallest(tile, slot, first, last, mask)
-            partition.lower[group, row] = np.sqrt(floor_of(key, mask)) * ROUND_DOWN
-    return winner
+def _decide(
+    rows: Rows, partition: Partition, scratch: Scratch, screen: Screen, start: int, bands: int
+) -> tuple[int, int]:
+    """Turn the keys into winners and new bounds; return the counts of `unsure` and `movers`."""
+    groups, keys, recount = scratch.counts.size, scratch.keys, partition.status[RECOUNT] != 0
+    unsure_count = mover_count = 0
+    for band in range(bands):
+        row = signed(scratch.bands[band])
+        place, lengths = row - start, lengths_of(load(rows.codes.scales, row, PANEL))
+        best = runner_up = filled(NO_KEY, PANEL)
+        for group in range(groups):
+            found = load(keys[group, 0], place, PANEL)
+            runner_up = minimum(runner_up, load(keys[group, 1], place, PANEL))
+            best, runner_up = minimum(best, found), minimum(runner_up, maximum(best, found))
+        scored, error = best < NO_KEY, row_error(lengths, screen)
+        near, far = at_most(best, lengths, screen), at_least(runner_up, lengths, screen)
+        unsure = scored & may_lose(near, far, lengths, screen)
+        store(partition.upper, row, where(scored, near + error, load(partition.upper, row, PANEL)))
+        for group in range(groups):
+            found, offset = load(keys[group, 0], place, PANEL), row * groups + group * PANEL
+            # Only a sure winner is left out of its group's bound.
+            rival = where((found > best) | unsure, found, load(keys[group, 1], place, PANEL))
+            bounds = at_least(rival, lengths, screen) - error
+            kept = load(partition.lower, offset, PANEL)
+            store(partition.lower, offset, where(found < NO_KEY, bounds, kept))
 
-
-@routine
-def _choose(
-    rows: Rows, partition: Partition, scratch: Scratch, tile: Tile, count: int, every_group: bool
-) -> None:
-    """Turn each slot's keys into bounds, and leave its nearest centroid in `keys[slot, 0]`."""
-    centroids, keys = partition.centroids, scratch.keys
-    mask, group_size = index_mask(centroids), np.uint32(partition.group_panels * PANEL)
-    for slot in range(count):
-        row, key, runner_up = tile.rows[slot], keys[slot, 0], keys[slot, 2]
-        ceiling, winner = ceiling_of(key, mask, centroids, tile, slot), key & mask
-        if floor_of(runner_up, mask) > ceiling:
-            group = np.uint32(winner) // group_size if len(partition.lower) > 1 else np.uint32(0)
-            partition.upper[row] = np.sqrt(ceiling) * ROUND_UP
-            partition.lower[group, row] = np.sqrt(floor_of(keys[slot, 1], mask)) * ROUND_DOWN
-        else:
-            winner = _settle_row(rows, partition, scratch, tile, slot, ceiling, every_group)
-        keys[slot, 0] = winner
+        winners = best & screen.mask
+        store(scratch.winners, place, winners)
+        moves = unsure | (scored & ((winners ^ load(partition.labels, row, PANEL)) > 0))
+        unsure_count = append_flagged(scratch.unsure, unsure_count, unsure, row)
+        mover_count = append_flagged(scratch.movers, mover_count, scored if recount else moves, row)
         if partition.rivals.size:
-            rival = runner_up & mask if winner == key & mask else key & mask
-            in_reach = floor_of(runner_up, mask) < FAR / 2 and rival < centroids.ranks.size
-            partition.rivals[row] = rival if in_reach else winner
+            rivals = where(far < np.sqrt(FAR / 2), runner_up & screen.mask, winners)
+            store(partition.rivals, row, where(scored, rivals, load(partition.rivals, row, PANEL)))
+    return unsure_count, mover_count
+
+
+@routine
+def _settle(
+    rows: Rows, partition: Partition, scratch: Scratch, screen: Screen, start: int, count: int
+) -> None:
+    listed = scratch.unsure[: pad(scratch.unsure, count)]
+    for at in range(0, count, PANEL):
+        batch = listed[at : at + PANEL]
+        for row in batch:
+            _fetch(rows.values, row)
+        choose(rows, batch, partition.centroids, screen)
+        for slot in range(batch.size):
+            row, winner = batch[slot], screen.keys[BEST, slot]
+            if partition.rivals.size and winner != scratch.winners[row - start]:
+                partition.rivals[row] = scratch.winners[row - start]
+            scratch.winners[row - start] = winner
 
 
 @routine
 def _relabel(
-    rows: Rows, partition: Partition, winners: Integers, tile: Tile, count: int, changes: Floats
+    rows: Rows, partition: Partition, scratch: Scratch, start: int, count: int, changes: Floats
 ) -> None:
-    positions, recount = partition.centroids.positions, partition.status[RECOUNT]
-    for slot in range(count):
-        row, winner = tile.rows[slot], signed(winners[slot, 0])
-        label = signed(partition.labels[row])
+    positions, recount = partition.centroids.positions, partition.status[RECOUNT] != 0
+    for index in range(count):
+        row = scratch.movers[index]
+        _fetch(rows.values, scratch.movers[np.uint32(min(index + 4, count - 1))])
+        winner, label = signed(scratch.winners[np.uint32(row - start)]), signed(partition.labels[row])
         if recount or winner != label:
             if not recount:
                 tally(rows, signed(row), positions, label, changes, -1.0)
@@ -210,38 +185,41 @@ def _relabel(
 
 @kernel
 def assign(rows: Rows, partition: Partition, block: int, start: int, stop: int) -> None:
-    """Label the rows from `start` up to `stop`, and add what changes to the block's sums."""
-    tile, groups = new_tile(partition.centroids), len(partition.lower)
-    batch, columns = tile.rows.size, rows.values.shape[1]
+    """Label the rows from `start`, a multiple of PANEL, up to `stop`; update the block's sums."""
+    (k, columns), groups = partition.centroids.positions.shape, partition.lower.shape[1]
+    span = max(256, min(_SPAN_BYTES // (2 * columns + 12 * groups), 2048))
+    span = round_up(min(span, stop - start), PANEL)
     scratch = Scratch(
-        np.empty(SPAN + 1, np.uint32),
-        np.empty(SPAN, np.float32),
-        np.empty(batch, np.float32),
-        np.empty(batch, np.uint32),
-        np.empty((batch, 3), np.int32),
-        np.empty((groups, batch), np.uint32),
+        np.empty(span + PANEL, np.uint32),
+        np.empty((groups, span + PANEL), np.uint32),
+        np.empty(groups, np.uint32),
+        np.empty((groups, 2, span + PANEL), np.int32),
+        np.empty(span + PANEL, np.uint32),
+        np.empty(span + PANEL, np.uint32),
+        np.empty(span + PANEL, np.uint32),
+        np.empty(k if partition.rivals.size else 0, np.float32),
     )
-    recount = partition.status[RECOUNT] != 0
-    every_group = recount or groups == 1
-    work = (stop - start) * (3 + groups // 2)
-    for first in range(start, stop, SPAN):
-        last = min(first + SPAN, stop)
-        at, end = signed(0), last - first
-        if not recount:
-            _loosen(partition, scratch, first, last)
-            end = _list_doubtful(rows, partition, scratch, first, last)
-        work += end * (10 + columns)
-        while at < end:
-            if recount:
-                count = min(batch, end - at)
-                for slot in range(count):
-                    tile.rows[slot] = first + at + slot
-                at += count
-            else:
-                count, at = _fill_tile(rows, partition, scratch, tile, first, at, end)
-            stage(rows, tile, count)
-            scored = _screen_groups(partition, scratch, tile, count, every_group)
-            _choose(rows, partition, scratch, tile, count, every_group)
-            _relabel(rows, partition, scratch.keys, tile, count, partition.changes[block])
-            work += scored * (columns + 6) + count * (50 + columns + 2 * groups)
-    partition.work[block] += work
+    for cluster in range(scratch.stretch.size):
+        scratch.stretch[cluster] = 1 + 1 / max(partition.sums[cluster, SIZE] - 1, 1)
+    screen, cycles = new_screen(partition.centroids), (stop - start) * (2 + groups // 4)
+    for first in range(start, stop, max(span, 1)):
+        last = min(first + span, stop)
+        if partition.status[RECOUNT]:
+            _forget(partition, first, last)
+        bands = _list_doubtful(partition, scratch, first, last)
+        cycles += _score_groups(rows, partition, scratch, screen, first)
+        unsure, movers = _decide(rows, partition, scratch, screen, first, bands)
+        _settle(rows, partition, scratch, screen, first, unsure)
+        _relabel(rows, partition, scratch, first, movers, partition.changes[block])
+        cycles += bands * (60 + 25 * groups) + (movers + 4 * unsure) * (15 + columns)
+    partition.work[block] += cycles
+
+
+@routine
+def _forget(partition: Partition, start: int, stop: int) -> None:
+    """Make every row doubtful in every group."""
+    partition.labels[start : round_up(stop, PANEL)] = 0
+    partition.upper[start : round_up(stop, PANEL)] = FAR
+    groups = partition.lower.shape[1]
+    for offset in range(start * groups, round_up(stop, PANEL) * groups, PANEL):
+        store(partition.lower, offset, filled(np.float32(0), PANEL))

@@ -5,16 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kmeans_core.arrays import Floats, Indices, Singles
+from kmeans_core.kernels.coding import Centroids, new_centroids
 from kmeans_core.kernels.compiler import inline, kernel, signed
-from kmeans_core.kernels.distance import (
-    Centroids,
-    Rows,
-    chunk,
-    new_centroids,
-    round_up,
-    squared_distance,
-    weight_of,
-)
+from kmeans_core.kernels.distance import Rows, chunk, round_up, squared_distance, weight_of
 from kmeans_core.kernels.vectors import CHUNK, PANEL, filled, load, multiply_add, store, total
 
 # A cluster's sums. Its residual, the weighted sum of (row - centroid), starts at RESIDUAL: unlike
@@ -22,18 +15,24 @@ from kmeans_core.kernels.vectors import CHUNK, PANEL, filled, load, multiply_add
 MASS, ERROR, SIZE, WEIGHTED_SIZE, ARRIVALS_AND_DEPARTURES = range(5)
 RESIDUAL = CHUNK
 
+ROUND_UP = np.float32(1 + 2.0**-21)
+ROUND_DOWN = np.float32(1 - 2.0**-21)
+
 # The entries of `Partition.status`.
 ITERATIONS, RECOUNT, SSE, PEAK_SSE, OVERSHOT, CONVERGED = range(6)
 
 
 class Partition(NamedTuple):
-    """Centroids are ordered so that each `group_panels` panels form a group of neighbours."""
+    """Centroids are ordered so that each `group_panels` panels form a group of neighbours.
+
+    Arrays with an entry for each row are padded to a multiple of PANEL.
+    """
 
     centroids: Centroids
     group_panels: int
     labels: Indices  # (n,)
     upper: Singles  # (n,): the row's own centroid is within this distance, in the frame
-    lower: Singles  # (groups, n): no other centroid of the group is
+    lower: Singles  # (n / PANEL, groups, PANEL): no other centroid of the group is
     rivals: Indices  # (n,): the second nearest, where a transfer may pay; or (0,)
     drift: Singles  # (k + groups,): each centroid's last move, then the largest in each group
     steps: Floats  # (k, d): each centroid's last move
@@ -87,15 +86,14 @@ def order_in_groups(positions: Floats, size: int) -> Indices:
 
 
 @kernel
-def new_partition(rows: Rows, start: Floats, blocks: int, transfers: bool) -> Partition:
-    """A run from the centroids `start` (k, d), with no row assigned yet."""
-    (count, columns), k = rows.values.shape, len(start)
-    panels = round_up(k, PANEL) // PANEL
-    # A group must save more than its bound costs, and the bounds stay smaller than the rows.
-    most_groups = min(4 + columns * rows.values.itemsize // 16, 64)
-    group_panels = max((panels - 1) // most_groups + 1, 32 // (columns + 4), 1)
-    groups = (panels - 1) // group_panels + 1
+def new_partition(
+    rows: Rows, start: Floats, group_panels: int, blocks: int, labels: Indices, bounds: Singles, transfers: bool
+) -> Partition:
+    """A run from the centroids `start` (k, d), with no row assigned yet.
 
+    `bounds` (1 + groups, n) is room for the upper and lower bounds.
+    """
+    (k, columns), groups = start.shape, len(bounds) - 1
     order, positions = order_in_groups(start, group_panels * PANEL), np.empty((k, columns))
     for index in range(k):
         for column in range(columns):
@@ -110,10 +108,10 @@ def new_partition(rows: Rows, start: Floats, blocks: int, transfers: bool) -> Pa
     return Partition(
         centroids,
         group_panels,
-        np.empty(count, np.uint32),
-        np.empty(count, np.float32),
-        np.empty((groups, count), np.float32),
-        np.empty(count if transfers else 0, np.uint32),
+        labels,
+        bounds[0],
+        bounds[1:].reshape(labels.size // PANEL, groups, PANEL),
+        np.empty(labels.size if transfers else 0, np.uint32),
         np.zeros(k + groups, np.float32),
         np.zeros((k, columns)),
         np.zeros((k, width)),

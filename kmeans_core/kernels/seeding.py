@@ -3,18 +3,11 @@
 import numpy as np
 
 from kmeans_core.arrays import Floats, Integers, Singles
+from kmeans_core.kernels.coding import Centroids, new_centroids
 from kmeans_core.kernels.compiler import kernel, routine
-from kmeans_core.kernels.distance import (
-    ROUND_UP,
-    UNDERFLOW,
-    Centroids,
-    Rows,
-    new_centroids,
-    new_tile,
-    screen_run,
-    squared_distance,
-    weight_of,
-)
+from kmeans_core.kernels.distance import Rows, squared_distance, weight_of
+from kmeans_core.kernels.lists import list_band
+from kmeans_core.kernels.screening import multiply, new_screen, scores_of
 from kmeans_core.kernels.vectors import PANEL, filled, load, maximum, multiply_add, store, widen
 
 
@@ -49,12 +42,13 @@ def score_candidates(
     rows: Rows, candidates: Centroids, scores: Singles, start: int, stop: int
 ) -> None:
     """Fill `scores` (n, PANEL) for the rows from `start` up to `stop`."""
-    tile = new_tile(candidates)
-    while start < stop:
-        count = screen_run(rows, start, stop, candidates, tile)
-        for slot in range(count):
-            store(scores, (start + slot) * PANEL, load(tile.scores, slot * PANEL, PANEL))
-        start += count
+    screen, room = new_screen(candidates), np.empty(PANEL, np.uint32)
+    for first in range(start, stop, PANEL):
+        listed = room[: list_band(room, first, stop)]
+        multiply(rows.codes, listed, candidates, 0, 1, screen)
+        for slot in range(listed.size):
+            row = listed[slot]
+            store(scores, row * PANEL, scores_of(rows.codes, row, candidates, 0, screen, slot))
 
 
 @routine
@@ -80,6 +74,7 @@ def accept_candidates(
 ) -> int:
     """Append the best candidates to `centroids[:count]`, up to `wanted`; return the new count."""
     gains, spent = np.empty(PANEL), np.zeros(candidates.ranks.size)
+    slack = 8 * new_screen(candidates).rounding  # more than a score can be off, in squared norms
     for _ in range(wanted - count):
         _measure_gains(rows, scores, squares, gains)
         best = 0
@@ -90,7 +85,8 @@ def accept_candidates(
             break
         spent[best], useful = True, False
         for row in range(squares.size):
-            if scores[row, best] <= squares[row] * rows.unit * rows.unit * ROUND_UP + UNDERFLOW:
+            error = slack * (rows.codes.norms[row] + candidates.codes.norms[best])
+            if scores[row, best] - error <= squares[row] * rows.unit * rows.unit:
                 square = squared_distance(rows.values, row, candidates.positions, best)
                 if square < squares[row]:
                     labels[row], squares[row], useful = count, square, True

@@ -6,16 +6,9 @@ import numpy as np
 
 from kmeans_core.arrays import Floats
 from kmeans_core.kernels.assignment import assign
+from kmeans_core.kernels.coding import FAR, pack
 from kmeans_core.kernels.compiler import inline, kernel, routine, signed
-from kmeans_core.kernels.distance import (
-    FAR,
-    ROUND_UP,
-    Rows,
-    chunk,
-    pack,
-    squared_distance,
-    weight_of,
-)
+from kmeans_core.kernels.distance import Rows, chunk, squared_distance, weight_of
 from kmeans_core.kernels.partition import (
     ARRIVALS_AND_DEPARTURES,
     CONVERGED,
@@ -26,6 +19,7 @@ from kmeans_core.kernels.partition import (
     PEAK_SSE,
     RECOUNT,
     RESIDUAL,
+    ROUND_UP,
     SSE,
     WEIGHTED_SIZE,
     Partition,
@@ -142,10 +136,12 @@ def _move(rows: Rows, partition: Partition, targets: Floats) -> None:
             partition.steps[cluster, column] = step if mass > 0 else 0.0
             positions[cluster, column] = targets[cluster, column]
         if square:
-            pack(rows, partition.centroids, cluster)
             group = k + cluster // (partition.group_panels * PANEL)
             partition.drift[cluster] = np.sqrt(square) * rows.unit * ROUND_UP
             partition.drift[group] = max(partition.drift[group], partition.drift[cluster])
+    for panel in range(len(partition.centroids.panels)):
+        if partition.drift[np.uint32(k + panel // partition.group_panels)]:
+            pack(rows, partition.centroids, signed(panel))
 
 
 @routine
@@ -188,7 +184,7 @@ def _square_to_mean(rows: Rows, partition: Partition, row: int, cluster: int) ->
 def _transfer(rows: Rows, partition: Partition) -> bool:
     """Move each row to its rival if that lowers the SSE once both means have followed."""
     sums, positions, moved = partition.sums, partition.centroids.positions, False
-    for row in range(partition.rivals.size):
+    for row in range(len(rows.values)):
         own, rival = signed(partition.labels[row]), signed(partition.rivals[row])
         if own == rival:
             continue
@@ -201,7 +197,7 @@ def _transfer(rows: Rows, partition: Partition) -> bool:
             tally(rows, row, positions, own, sums, -1.0)
             tally(rows, row, positions, rival, sums, 1.0)
             partition.labels[row], partition.upper[row], moved = rival, FAR, True
-            partition.lower[own // (partition.group_panels * PANEL), row] = 0.0
+            partition.lower[row // PANEL, own // (partition.group_panels * PANEL), row % PANEL] = 0
     return moved
 
 

@@ -14,11 +14,13 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-PANEL = 16  # centroids compared with a row at once
+PANEL = 16  # centroids compared with a row at once, and rows whose bounds are checked at once
 CHUNK = 8  # columns of a row read at once
 
-_INT = ir.IntType(32)
+INT = ir.IntType(32)
 _SUFFIXES = {"float": "f32", "double": "f64", "i32": "i32"}
+
+Lanes = Any  # how a vector is annotated: it exists only in compiled code
 
 
 class Vector(types.Type):  # type: ignore[misc]
@@ -34,27 +36,30 @@ class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, vector, ir.VectorType(element, vector.width))
 
 
-def _instruction(typer: Callable[..., Any]) -> Callable[..., Any]:
+def instruction(typer: Callable[..., Any]) -> Callable[..., Any]:
     """`typer` takes the arguments' types and returns a signature and the code's generator."""
     return intrinsic(prefer_literal=True)(typer)  # type: ignore[no-any-return]
 
 
-def _shuffle(builder: Any, vector: Any, lanes: list[int]) -> Any:
-    order = ir.Constant(ir.VectorType(_INT, len(lanes)), lanes)
-    return builder.shuffle_vector(vector, vector, order)
+def shuffle(builder: Any, vector: Any, lanes: Any, second: Any = None) -> Any:
+    order = ir.Constant(ir.VectorType(INT, len(lanes)), list(lanes))
+    return builder.shuffle_vector(vector, vector if second is None else second, order)
+
+
+def broadcast(builder: Any, scalar: Any, width: int) -> Any:
+    empty = ir.Constant(ir.VectorType(scalar.type, width), ir.Undefined)
+    return shuffle(builder, builder.insert_element(empty, scalar, INT(0)), [0] * width)
 
 
 def _spread(context: Any, builder: Any, value: Any, given: Any, wanted: Vector) -> Any:
     if isinstance(given, Vector):
         return value
-    scalar = context.cast(builder, value, given, wanted.dtype)
-    empty = ir.Constant(context.get_value_type(wanted), ir.Undefined)
-    return _shuffle(builder, builder.insert_element(empty, scalar, _INT(0)), [0] * wanted.width)
+    return broadcast(builder, context.cast(builder, value, given, wanted.dtype), wanted.width)
 
 
-def _operands(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
-    pairs = zip(values, signature.args, strict=True)
-    return [_spread(context, builder, *pair, signature.args[0]) for pair in pairs]
+def _operands(context: Any, builder: Any, signature: Any, values: Any, first: int = 0) -> list[Any]:
+    pairs = zip(values[first:], signature.args[first:], strict=True)
+    return [_spread(context, builder, *pair, signature.args[first]) for pair in pairs]
 
 
 def _call(builder: Any, name: str, vector: Any, result: Any, values: list[Any]) -> Any:
@@ -70,27 +75,54 @@ def _address(context: Any, builder: Any, signature: Any, values: Any, width: int
     return builder.bitcast(builder.gep(data, [offset]), vector.as_pointer()), vector
 
 
-def _define_operator(symbol: Any, method: str) -> None:
+def _first_lanes(context: Any, builder: Any, count: Any, given: Any, width: int) -> Any:
+    limit = _spread(context, builder, count, given, Vector(types.int32, width))
+    return builder.icmp_signed("<", ir.Constant(limit.type, list(range(width))), limit)
+
+
+def _compare(builder: Any, vector: Vector, comparison: str, operands: list[Any]) -> Any:
+    compare = builder.fcmp_ordered if isinstance(vector.dtype, types.Float) else builder.icmp_signed
+    return compare(comparison, *operands)
+
+
+def _define_operator(symbol: Any, name: str) -> None:
+    """`name` is the builder's method for integers, or a comparison."""
+    compares = not name[0].isalpha()
+
     @type_callable(symbol)  # type: ignore[untyped-decorator]
     def result_type(context: Any) -> Any:
-        return lambda left, right: left if isinstance(left, Vector) else None
+        def typer(left: Any, right: Any) -> Any:
+            if isinstance(left, Vector):
+                return Vector(types.boolean, left.width) if compares else left
+            return None
+
+        return typer
 
     @lower_builtin(symbol, Vector, types.Any)  # type: ignore[untyped-decorator]
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return getattr(builder, method)(*_operands(context, builder, signature, values))
+        left, operands = signature.args[0], _operands(context, builder, signature, values)
+        if compares:
+            return _compare(builder, left, name, operands)
+        return getattr(builder, "f" * isinstance(left.dtype, types.Float) + name)(*operands)
 
 
-for _symbol, _method in [
-    (operator.add, "fadd"),
-    (operator.sub, "fsub"),
-    (operator.mul, "fmul"),
+for _symbol, _name in [
+    (operator.add, "add"),
+    (operator.sub, "sub"),
+    (operator.mul, "mul"),
+    (operator.truediv, "div"),
     (operator.and_, "and_"),
     (operator.or_, "or_"),
+    (operator.xor, "xor"),
+    (operator.lt, "<"),
+    (operator.le, "<="),
+    (operator.gt, ">"),
+    (operator.ge, ">="),
 ]:
-    _define_operator(_symbol, _method)
+    _define_operator(_symbol, _name)
 
 
-@_instruction
+@instruction
 def filled(typing: Any, value: Any, width: Any) -> Any:
     vector = Vector(value, width.literal_value)
 
@@ -100,15 +132,15 @@ def filled(typing: Any, value: Any, width: Any) -> Any:
     return vector(value, width), generate
 
 
-@_instruction
+@instruction
 def lane_numbers(typing: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return ir.Constant(ir.VectorType(_INT, PANEL), list(range(PANEL)))
+        return ir.Constant(ir.VectorType(INT, PANEL), list(range(PANEL)))
 
     return Vector(types.int32, PANEL)(), generate
 
 
-@_instruction
+@instruction
 def load(typing: Any, array: Any, offset: Any, width: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address, vector = _address(context, builder, signature, values, width.literal_value)
@@ -117,21 +149,38 @@ def load(typing: Any, array: Any, offset: Any, width: Any) -> Any:
     return Vector(array.dtype, width.literal_value)(array, offset, width), generate
 
 
-@_instruction
+@instruction
 def load_first(typing: Any, array: Any, offset: Any, count: Any) -> Any:
     """A chunk of which only the first `count` lanes are read. The others are zero."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address, vector = _address(context, builder, signature, values, CHUNK)
-        limit = _spread(context, builder, values[2], count, Vector(types.int32, CHUNK))
-        mask = builder.icmp_signed("<", ir.Constant(limit.type, list(range(CHUNK))), limit)
-        arguments = [address, _INT(1), mask, ir.Constant(vector, None)]
+        mask = _first_lanes(context, builder, values[2], count, CHUNK)
+        arguments = [address, INT(1), mask, ir.Constant(vector, None)]
         return _call(builder, "llvm.masked.load.{}.p0", vector, vector, arguments)
 
     return Vector(array.dtype, CHUNK)(array, offset, count), generate
 
 
-@_instruction
+@instruction
+def gather(typing: Any, table: Any, places: Any, offset: Any) -> Any:
+    """`table[places[offset : offset + PANEL]]`, lane by lane: gather instructions are slower."""
+    result = Vector(table.dtype, PANEL)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        source = context.make_array(table)(context, builder, values[0]).data
+        indices = context.make_array(places)(context, builder, values[1]).data
+        indices = builder.gep(indices, [context.cast(builder, values[2], offset, types.intp)])
+        vector = ir.Constant(context.get_value_type(result), ir.Undefined)
+        for lane in map(INT, range(PANEL)):
+            place = builder.zext(builder.load(builder.gep(indices, [lane])), cgutils.intp_t)
+            vector = builder.insert_element(vector, builder.load(builder.gep(source, [place])), lane)
+        return vector
+
+    return result(table, places, offset), generate
+
+
+@instruction
 def store(typing: Any, array: Any, offset: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         address, _ = _address(context, builder, signature, values, vector.width)
@@ -140,87 +189,138 @@ def store(typing: Any, array: Any, offset: Any, vector: Any) -> Any:
     return types.none(array, offset, vector), generate
 
 
-@_instruction
+@instruction
+def store_first(typing: Any, array: Any, offset: Any, vector: Any, count: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address, kind = _address(context, builder, signature, values, vector.width)
+        mask = _first_lanes(context, builder, values[3], count, vector.width)
+        arguments = [values[2], address, INT(1), mask]
+        _call(builder, "llvm.masked.store.{}.p0", kind, ir.VoidType(), arguments)
+
+    return types.none(array, offset, vector, count), generate
+
+
+@instruction
 def prefetch(typing: Any, array: Any, offset: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         address, vector = _address(context, builder, signature, values, CHUNK)
-        arguments = [address, _INT(0), _INT(3), _INT(1)]  # to read, into every cache, as data
+        arguments = [address, INT(0), INT(3), INT(1)]  # to read, into every cache, as data
         _call(builder, "llvm.prefetch.p0", vector, ir.VoidType(), arguments)
 
     return types.none(array, offset), generate
 
 
 def _conversion(dtype: Any, method: str) -> Callable[..., Any]:
-    def convert(typing: Any, value: Any) -> Any:
-        result = Vector(dtype, value.width) if isinstance(value, Vector) else dtype
+    def convert(typing: Any, vector: Any) -> Any:
+        result = Vector(dtype, vector.width)
 
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             return getattr(builder, method)(values[0], context.get_value_type(result))
 
-        return result(value), generate
+        return result(vector), generate
 
-    return _instruction(convert)
+    return instruction(convert)
 
 
 widen = _conversion(types.float64, "fpext")
 narrow = _conversion(types.float32, "fptrunc")
+to_singles = _conversion(types.float32, "sitofp")
 to_bits = _conversion(types.int32, "bitcast")
 from_bits = _conversion(types.float32, "bitcast")
 
 
-@_instruction
-def multiply_add(typing: Any, left: Any, right: Any, addend: Any) -> Any:
+@instruction
+def to_pairs(typing: Any, floats: Any) -> Any:
+    """Whole numbers as 16-bit integers, two to a lane."""
+    result = Vector(types.int32, floats.width // 2)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        integers = builder.fptosi(values[0], ir.VectorType(INT, floats.width))
+        shorts = builder.trunc(integers, ir.VectorType(ir.IntType(16), floats.width))
+        return builder.bitcast(shorts, context.get_value_type(result))
+
+    return result(floats), generate
+
+
+def _apply(name: str) -> Callable[..., Any]:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         operands = _operands(context, builder, signature, values)
-        return _call(builder, "llvm.fmuladd.{}", operands[0].type, operands[0].type, operands)
+        return _call(builder, f"llvm.{name}.{{}}", operands[0].type, operands[0].type, operands)
 
-    return left(left, right, addend), generate
+    return generate
+
+
+@instruction
+def multiply_add(typing: Any, left: Any, right: Any, addend: Any) -> Any:
+    return left(left, right, addend), _apply("fmuladd")
+
+
+@instruction
+def square_root(typing: Any, floats: Any) -> Any:
+    return floats(floats), _apply("sqrt")
+
+
+@instruction
+def rounded(typing: Any, floats: Any) -> Any:
+    return floats(floats), _apply("rint")
 
 
 def _choice(comparison: str) -> Callable[..., Any]:
     def choose(typing: Any, left: Any, right: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             operands = _operands(context, builder, signature, values)
-            compare = builder.icmp_signed if left.dtype == types.int32 else builder.fcmp_ordered
-            return builder.select(compare(comparison, *operands), *operands)
+            return builder.select(_compare(builder, left, comparison, operands), *operands)
 
         return left(left, right), generate
 
-    return _instruction(choose)
+    return instruction(choose)
 
 
 minimum = _choice("<")
 maximum = _choice(">")
 
 
-@_instruction
-def replace(typing: Any, integers: Any, old: Any, new: Any) -> Any:
-    """`integers`, with `new` in the lanes that equal `old`."""
+@instruction
+def where(typing: Any, flags: Any, chosen: Any, other: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.select(values[0], *_operands(context, builder, signature, values, first=1))
+
+    return chosen(flags, chosen, other), generate
+
+
+@instruction
+def flag_bits(typing: Any, flags: Any) -> Any:
+    """One integer, whose bit i is lane i."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kept, sought, replacement = _operands(context, builder, signature, values)
-        return builder.select(builder.icmp_signed("==", kept, sought), replacement, kept)
+        return builder.zext(builder.bitcast(values[0], ir.IntType(flags.width)), cgutils.intp_t)
 
-    return integers(integers, old, new), generate
-
-
-@_instruction
-def smallest(typing: Any, integers: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _call(builder, "llvm.vector.reduce.smin.{}", values[0].type, _INT, list(values))
-
-    return types.int32(integers), generate
+    return types.intp(flags), generate
 
 
-@_instruction
+def _alternate(parity: int) -> Callable[..., Any]:
+    def pick(typing: Any, left: Any, right: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return shuffle(builder, values[0], range(parity, 2 * left.width, 2), values[1])
+
+        return left(left, right), generate
+
+    return instruction(pick)
+
+
+even_lanes = _alternate(0)  # of two vectors, one after the other
+odd_lanes = _alternate(1)
+
+
+@instruction
 def total(typing: Any, floats: Any) -> Any:
     """The sum of the lanes, in the same order on every processor."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vector = values[0]
         while half := vector.type.count // 2:
-            low, high = list(range(half)), list(range(half, 2 * half))
-            vector = builder.fadd(_shuffle(builder, vector, low), _shuffle(builder, vector, high))
-        return builder.extract_element(vector, _INT(0))
+            low, high = range(half), range(half, 2 * half)
+            vector = builder.fadd(shuffle(builder, vector, low), shuffle(builder, vector, high))
+        return builder.extract_element(vector, INT(0))
 
     return floats.dtype(floats), generate
