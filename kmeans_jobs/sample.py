@@ -4,16 +4,14 @@ The worker draws the sample while it still holds the input, so a picture costs t
 size of job and outlives the input.
 """
 
-from __future__ import annotations
-
 import io
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kmeans_core import Fit
+from kmeans_core import Fit, Model
 from kmeans_core.arrays import Floats, Matrix
 
 Indices = NDArray[np.integer[Any]]
@@ -37,7 +35,8 @@ class PlotSample:
     points: Floats  # (m, p)
     labels: Indices  # (m,)
     centroids: Floats  # (k, p)
-    explained: Floats  # share of variance per principal component; empty if the axes are columns
+    components: Floats  # (p, d) the principal components; empty if the axes are the columns
+    explained: Floats  # (p,) their shares of the variance; likewise
     anomaly_rows: Indices  # (a,) the input rows of the first a points
     anomaly_scores: Floats  # (a,)
     anomaly_values: Floats  # (at most LISTED_ANOMALIES, d) as they were sent, gaps included
@@ -50,7 +49,7 @@ class PlotSample:
         return buffer.getvalue()
 
     @classmethod
-    def from_bytes(cls, stored: bytes) -> PlotSample:
+    def from_bytes(cls, stored: bytes) -> Self:
         buffer = io.BytesIO(stored)
         version = np.load(buffer)
         if version != FORMAT_VERSION:
@@ -62,6 +61,13 @@ class PlotSample:
         return cls(*values)
 
 
+class _View(NamedTuple):
+    points: Floats
+    centroids: Floats
+    components: Floats = np.empty(0)
+    explained: Floats = np.empty(0)
+
+
 def draw_sample(X: Matrix, fit: Fit, scores: Floats, threshold: float) -> PlotSample:
     """Sample X (n, d), keeping every cluster and the worst anomalies by `scores` (n,)."""
     flagged = np.flatnonzero(scores > threshold)
@@ -70,12 +76,13 @@ def draw_sample(X: Matrix, fit: Fit, scores: Floats, threshold: float) -> PlotSa
     ordinary = _rows_of_every_cluster(fit.labels, fit.sizes, budget)
     rows = np.concatenate([worst, ordinary[~np.isin(ordinary, worst, kind="sort")]])
     values, labels = X.take(rows, axis=0).astype(np.float64, copy=False), fit.labels[rows]
-    points, centroids, explained = _coordinates(values, labels, len(worst), fit)
+    if X.shape[1] > MAX_DIRECT_COLUMNS:
+        view = _projected(values, _rows_represented(labels, len(worst), fit.sizes), fit.model)
+    else:
+        view = _direct(values, fit.model)
     return PlotSample(
-        points=points,
+        **view._asdict(),
         labels=labels.astype(np.min_scalar_type(fit.k)),
-        centroids=centroids,
-        explained=explained,
         anomaly_rows=worst,
         anomaly_scores=scores[worst],
         anomaly_values=values[: min(len(worst), LISTED_ANOMALIES)],
@@ -106,19 +113,14 @@ def _rows_of_every_cluster(labels: Indices, sizes: Indices, budget: int) -> Indi
     return np.concatenate([rows[~is_short[labels[rows]]], members[np.unique(evenly_spaced)]])
 
 
-def _coordinates(
-    values: Floats, labels: Indices, anomalies: int, fit: Fit
-) -> tuple[Floats, Floats, Floats]:
-    """Points, centroids and explained variance: the columns themselves, or principal components."""
-    model = fit.model
-    if values.shape[1] > MAX_DIRECT_COLUMNS:
-        weights = _rows_represented(labels, anomalies, fit.sizes)
-        return _project(model.preparation.apply(values), weights, model.prepared_centroids)
-    if model.preparation.normalise:
-        return model.preparation.apply(values), model.prepared_centroids, np.empty(0)
-    if model.preparation.fill is not None:
-        values = np.where(np.isnan(values), model.preparation.fill, values)
-    return values, model.centroids, np.empty(0)
+def _direct(values: Floats, model: Model) -> _View:
+    """The columns themselves, in the input's units unless only the rows' directions count."""
+    preparation = model.preparation
+    if preparation.normalise:
+        return _View(np.asarray(preparation.apply(values), np.float64), model.prepared_centroids)
+    if preparation.fill is not None:
+        values = np.where(np.isnan(values), preparation.fill, values)
+    return _View(values, model.centroids)
 
 
 def _rows_represented(labels: Indices, anomalies: int, sizes: Indices) -> Floats:
@@ -130,15 +132,16 @@ def _rows_represented(labels: Indices, anomalies: int, sizes: Indices) -> Floats
     return weights
 
 
-def _project(points: Floats, weights: Floats, centroids: Floats) -> tuple[Floats, Floats, Floats]:
-    """Project points (m, d) and centroids (k, d) on the points' first two principal components."""
+def _projected(values: Floats, weights: Floats, model: Model) -> _View:
+    """The first two principal components of the rows (m, d), as prepared for clustering."""
+    points = model.preparation.apply(values)
     mean = weights @ points / weights.sum()
     centred = points - mean
     weighted = centred * np.sqrt(weights / weights.sum())[:, None]
     weighted /= max(weighted.max(), -weighted.min()) or 1.0  # keeps the powers below in range
     axes = _principal_axes(weighted)
     explained = np.square(weighted @ axes).sum(axis=0) / (np.vdot(weighted, weighted) or 1.0)
-    return centred @ axes, (centroids - mean) @ axes, explained
+    return _View(centred @ axes, (model.prepared_centroids - mean) @ axes, axes.T, explained)
 
 
 def _principal_axes(centred: Floats) -> Floats:
@@ -152,5 +155,5 @@ def _principal_axes(centred: Floats) -> Floats:
             basis = np.linalg.qr(centred.T @ (centred @ basis)).Q
         axes = basis @ _principal_axes(centred @ basis)
     # An axis has no sign of its own. Fixing one keeps pictures of the same data alike.
-    signs: Floats = np.sign(axes[np.abs(axes).argmax(axis=0), [0, 1]])
-    return axes * signs
+    signed: Floats = axes * np.sign(axes[np.abs(axes).argmax(axis=0), [0, 1]])
+    return signed

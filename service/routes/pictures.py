@@ -1,11 +1,7 @@
-"""A job's plots and its report.
+"""A job's plots and its report."""
 
-matplotlib takes half a second to import, so each route imports what draws only when it is called.
-"""
+from typing import Any
 
-from typing import Any, Literal
-
-import numpy as np
 from flask import Response
 from flask_openapi import APIBlueprint
 
@@ -13,6 +9,10 @@ from kmeans_jobs.sample import PlotSample
 from service.context import current, finished_job, job_ids, job_output, job_scorer
 from service.problems import Problem
 from service.spec import BINARY, PROBLEMS, JobPath
+from service.views.canvas import ImageFormat
+from service.views.clusters import draw_clusters
+from service.views.elbow import draw_elbow
+from service.views.report import REPORT_POLICY, render_report
 
 MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 PLOT_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; sandbox"
@@ -23,7 +23,7 @@ blueprint = APIBlueprint(
 
 
 class PlotPath(JobPath):
-    format: Literal["svg", "png"]
+    format: ImageFormat
 
 
 def _answers(description: str, *media_types: str) -> dict[Any, Any]:
@@ -41,8 +41,6 @@ def plot_elbow(path: PlotPath) -> Response:
     if result is None or result.sweep is None:
         raise Problem(404, "This job has no elbow plot: it was given k, so it ran no sweep.")
     with current().drawings.holding():
-        from service.views.elbow import draw_elbow
-
         image = draw_elbow(result.sweep, path.format).image
     return _private(image, MEDIA_TYPES[path.format], PLOT_POLICY)
 
@@ -52,8 +50,6 @@ def plot_clusters(path: PlotPath) -> Response:
     """A sample of the rows coloured by cluster, with the centroids and the worst anomalies."""
     job = finished_job(path.job_id).job
     with current().drawings.holding():
-        from service.views.clusters import draw_clusters
-
         image = draw_clusters(job, _sample(job.id), path.format)
     return _private(image, MEDIA_TYPES[path.format], PLOT_POLICY)
 
@@ -62,15 +58,11 @@ def plot_clusters(path: PlotPath) -> Response:
 def get_report(path: JobPath) -> Response:
     """One self-contained page: plots, profiles, top anomalies, columns and warnings."""
     job = finished_job(path.job_id).job
+    sample, model, ids = _sample(job.id), job_scorer(job.id).model, job_ids(job.id)
+    anomaly_ids = None if ids is None else ids.take(sample.anomaly_rows).to_pylist()
     with current().drawings.holding():
-        from service.views import report
-
-        sample = _sample(job.id)
-        rows = sample.anomaly_rows[: len(sample.anomaly_values)].astype(np.int64)
-        ids = job_ids(job.id)
-        named = None if ids is None else ids.take(rows).to_pylist()
-        page = report.render_report(job, sample, job_scorer(job.id).model, named)
-    return _private(page.encode(), "text/html", f"{report.POLICY}; frame-ancestors 'none'")
+        page = render_report(job, sample, model, anomaly_ids)
+    return _private(page.encode(), "text/html", f"{REPORT_POLICY}; frame-ancestors 'none'")
 
 
 def _sample(job_id: str) -> PlotSample:

@@ -9,13 +9,15 @@ from contextlib import contextmanager
 from typing import Any, Literal
 
 import matplotlib
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from service.views.colours import INK, MUTED, RULE
 
 ImageFormat = Literal["svg", "png"]
 
-SIZE_INCHES = (6.0, 5.2)
+SIZE_INCHES = (5.6, 5.0)
 DPI = 200
 SWITCH_INTERVAL_SECONDS = 0.0001
 STYLE: dict[Any, Any] = {
@@ -24,10 +26,9 @@ STYLE: dict[Any, Any] = {
     "axes.formatter.limits": (-4, 7),
     "axes.grid": True,
     "axes.labelcolor": INK,
+    "axes.labelsize": 10,
     "axes.spines.right": False,
     "axes.spines.top": False,
-    "figure.constrained_layout.h_pad": 0.08,
-    "figure.constrained_layout.w_pad": 0.08,
     "figure.titlesize": 13,
     "figure.titleweight": "bold",
     "font.sans-serif": ["DejaVu Sans", "Verdana"],
@@ -48,19 +49,29 @@ STYLE: dict[Any, Any] = {
     "ytick.major.size": 0,
     "ytick.minor.size": 0,
 }
+_LAYOUT = ConstrainedLayoutEngine(h_pad=0.08, w_pad=0.08)
 
+matplotlib.rcParams.update(STYLE)
+# This warning would copy characters of users' column names to the log.
+warnings.filterwarnings("ignore", "Glyph .* missing from")
 _lock = threading.Lock()
 
 
 @contextmanager
 def canvas(title: str) -> Iterator[Figure]:
-    """A figure to draw on and save. matplotlib is not thread-safe, so figures take turns."""
-    with _lock, _quick_handover(), matplotlib.rc_context(STYLE), warnings.catch_warnings():
-        # This warning would copy characters of users' column names to the log.
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        figure = Figure(figsize=SIZE_INCHES, dpi=DPI, layout="constrained")
+    """A figure to draw on, lay out and save. matplotlib is not thread-safe: figures take turns."""
+    with _lock, _quick_handover():
+        figure = FigureCanvasAgg(Figure(figsize=SIZE_INCHES, dpi=DPI, layout=_LAYOUT)).figure
         figure.suptitle(title, x=0.02, horizontalalignment="left")
         yield figure
+
+
+def lay_out(figure: Figure) -> None:
+    """Fix where the axes lie, so that their transforms hold for the saved picture."""
+    _LAYOUT.execute(figure)
+    figure.set_layout_engine(None)
+    for axes in figure.axes:
+        axes.apply_aspect()
 
 
 def save(figure: Figure, image_format: ImageFormat) -> bytes:

@@ -9,22 +9,21 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, MaxNLocator
 
 from kmeans_jobs.schemas import SweepResult
-from service.views.canvas import ImageFormat, canvas, save
+from service.views.canvas import ImageFormat, canvas, lay_out, save
 from service.views.colours import MUTED, PALETTE
 
 CURVE = PALETTE[0]
 MARK = "#b8480b"
 LOG_SCALE_FALL = 30  # once the curve has fallen this far, a linear axis flattens the elbow
-REASON_WIDTH = 78
+REASON_WIDTH = 74
 
 
 @dataclass(frozen=True)
 class Elbow:
-    """The picture, and where each k lies in it, as shares of its width and height."""
+    """The picture, and the strip of it that belongs to each k, as shares of its size."""
 
     image: bytes
-    places: list[tuple[int, float]]
-    step: float
+    edges: list[float]  # from the left; one more than the sweep has values of k
     top: float
     bottom: float
 
@@ -45,7 +44,9 @@ def draw_elbow(sweep: SweepResult, image_format: ImageFormat, *, with_reason: bo
         )
         for column, (title, values) in enumerate(measures):
             _draw_measure(figure.add_subplot(grid[1, column]), title, values, sweep)
-        return _located(save(figure, image_format), axes, sweep.k)
+        lay_out(figure)
+        box = axes.get_position()
+        return Elbow(save(figure, image_format), _edges(axes, sweep.k), 1 - box.y1, 1 - box.y0)
 
 
 def _draw_curve(axes: Axes, sweep: SweepResult) -> None:
@@ -90,7 +91,7 @@ def _draw_measure(
 
 
 def _mark_k(axes: Axes, sweep: SweepResult, ticks: int) -> None:
-    margin = max(0.5, len(sweep.k) / 50)
+    margin = max(0.5, (sweep.k[-1] - sweep.k[0]) / 50)
     axes.set_xlim(sweep.k[0] - margin, sweep.k[-1] + margin)
     locator = MaxNLocator(ticks, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
     axes.xaxis.set_major_locator(locator)
@@ -98,16 +99,16 @@ def _mark_k(axes: Axes, sweep: SweepResult, ticks: int) -> None:
     axes.grid(visible=False, axis="x")
 
 
-def _tick(value: float, _position: int) -> str:
+def _tick(value: float, _position: float) -> str:
     for size, suffix in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
         if 1 <= abs(value) / size < 1000:
             return f"{value / size:g}{suffix}"
     return f"{value:zg}"
 
 
-def _located(image: bytes, axes: Axes, ks: Sequence[int]) -> Elbow:
+def _edges(axes: Axes, ks: Sequence[int]) -> list[float]:
+    """The axes' sides, and the points halfway between neighbouring values of k."""
+    to_figure = axes.transData - axes.figure.transFigure
+    places = to_figure.transform([(k, 1) for k in ks])[:, 0]
     box = axes.get_position()
-    low, high = axes.get_xlim()
-    step = box.width / (high - low)
-    places = [(k, box.x0 + (k - low) * step) for k in ks]
-    return Elbow(image, places, step, top=1 - box.y1, bottom=1 - box.y0)
+    return [box.x0, *(places[:-1] + places[1:]) / 2, box.x1]

@@ -32,7 +32,7 @@ def _base64(data: bytes) -> str:
 
 
 _STYLE_HASH = _base64(hashlib.sha256(STYLE.encode()).digest())
-POLICY = (
+REPORT_POLICY = (
     f"default-src 'none'; img-src data:; style-src 'sha256-{_STYLE_HASH}'; "
     "base-uri 'none'; form-action 'none'"
 )
@@ -61,13 +61,18 @@ _templates.filters |= {
     "number": text.number,
     "percent": text.percent,
 }
-_templates.globals |= {"shade": shade, "MAX_NAMES": MAX_NAMES, "POLICY": POLICY, "STYLE": STYLE}
+_templates.globals |= {
+    "shade": shade,
+    "MAX_NAMES": MAX_NAMES,
+    "POLICY": REPORT_POLICY,
+    "STYLE": STYLE,
+}
 
 
 def render_report(
     job: Job, sample: PlotSample, model: Model, ids: Sequence[str | None] | None
 ) -> str:
-    """The report of a job that succeeded. `ids` name the sample's listed anomalies."""
+    """The report of a job that succeeded. `ids` name the sample's anomalies."""
     result = job.result
     assert result is not None
     return _templates.get_template("report.html").render(

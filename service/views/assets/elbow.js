@@ -5,17 +5,12 @@ import { element } from "./dom.js";
 const percent = (share) => `${100 * share}%`;
 
 export function offerEachK(figure, currentK, choose) {
-  const { places, step, top, bottom } = JSON.parse(figure.dataset.geometry);
-  const buttons = places.map(([k, left]) => {
+  const { k: ks, edges, top, bottom } = JSON.parse(figure.dataset.geometry);
+  const buttons = ks.map((k, index) => {
     const button = element("button", { type: "button", ariaLabel: `k = ${k}`, tabIndex: -1 });
     button.onclick = () => choose(k);
     if (k === currentK) button.ariaCurrent = "true";
-    Object.assign(button.style, {
-      left: percent(left),
-      width: percent(step),
-      top: percent(top),
-      height: percent(bottom - top),
-    });
+    button.style.inset = [top, 1 - edges[index + 1], 1 - bottom, edges[index]].map(percent).join(" ");
     return button;
   });
   (buttons.find((button) => button.ariaCurrent) ?? buttons[0]).tabIndex = 0;

@@ -25,7 +25,8 @@ function choice(name, defaultChecked, reason) {
   const isText = reason === "text";
   if (isText) box.dataset.categorical = "";
   const note = reason ? element("span", { className: "note" }, ` ${isText ? "text, as categories" : reason}`) : "";
-  return element("label", { className: "choice" }, box, element("span", {}, element("bdi", {}, name), note));
+  const text = element("span", {}, element("bdi", {}, name), note);
+  return element("label", { className: "choice", title: name }, box, text);
 }
 
 export function readOptions() {
@@ -49,8 +50,14 @@ export function showOptions(options) {
   }
 }
 
-// Opens "More options" if the server's errors point at one of them.
-export function revealOptions(errors) {
-  const fields = errors.map(({ pointer }) => form.elements.namedItem(pointer.slice(1)));
-  if (fields.some((field) => byId("more").contains(field))) byId("more").open = true;
+// Unticks every column, or if none is ticked, ticks those that the server would choose.
+export function toggleColumns() {
+  const anyTicked = columnBoxes().some((box) => box.checked);
+  for (const box of columnBoxes()) box.checked = !anyTicked && box.defaultChecked;
+}
+
+// Opens "More options" if the server's message names one of them.
+export function revealOptions(message) {
+  const fields = [...byId("more").querySelectorAll("[name]:enabled")];
+  if (fields.some(({ name }) => message.includes(`\`${name}\``))) byId("more").open = true;
 }

@@ -5,7 +5,7 @@ import { byId, download, element } from "./dom.js";
 import { offerEachK } from "./elbow.js";
 import * as form from "./form.js";
 import * as panel from "./panel.js";
-import { showOlder, showRecent } from "./recent.js";
+import { markCurrent, showOlder, showRecent } from "./recent.js";
 
 const POLL_SECONDS = 1;
 const PASSING_FAULTS = [0, 429, 502, 503, 504];
@@ -23,7 +23,7 @@ async function attempt(action) {
   } catch (error) {
     if (error.status === 401) askForKey(action);
     else if (error.name !== "AbortError") panel.showProblem(error);
-    form.revealOptions(error.errors ?? []);
+    form.revealOptions(error.message);
   }
 }
 
@@ -128,6 +128,9 @@ async function present(job, request, signal) {
   if (request) offerReruns(report, job, request);
   else noteOnElbow(report, "To try another k, choose the file again.");
   panel.showReport(report);
+  panel.hideProgress();
+  // Whoever picked a k is likely to try its neighbour next.
+  if (request?.options.k) report.querySelector(".k-choices [aria-current]")?.focus({ preventScroll: true });
 }
 
 function offerReruns(report, job, request) {
@@ -157,6 +160,8 @@ function chooseFile(file, preset) {
   form.showUpload((upload = { file }));
   form.showOptions(preset ?? kept);
   panel.clearReport();
+  if (location.hash) history.pushState(null, "", location.pathname);
+  markCurrent();
   submit({ upload, options: form.readOptions() });
 }
 
@@ -165,6 +170,7 @@ byId("file").onchange = ({ target }) => {
   target.value = ""; // so that the same file can be chosen again once it is mended
 };
 byId("sample").onclick = () => attempt(async () => chooseFile(await api.sample(), { scale: "standard" }));
+byId("toggle-columns").onclick = form.toggleColumns;
 byId("reading").onchange = () => upload && form.showUpload((upload = { file: upload.file }));
 byId("options").onsubmit = (event) => {
   event.preventDefault();

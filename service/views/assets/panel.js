@@ -4,7 +4,6 @@ import * as api from "./api.js";
 import { byId, element } from "./dom.js";
 
 export function showProgress(stage, fraction) {
-  byId("welcome").hidden = true;
   byId("working").hidden = false;
   byId("report").inert = true;
   byId("stage").textContent = stage;
@@ -15,14 +14,16 @@ export function showProgress(stage, fraction) {
 export function hideProgress() {
   byId("working").hidden = true;
   byId("report").inert = false;
-  byId("welcome").hidden = byId("report").hasChildNodes() || !byId("problem").hidden;
 }
+
+// The server's messages put the names of options in backticks.
+const withCode = (text) => text.split(/`([a-z_]+)`/).map((part, index) => (index % 2 ? element("code", {}, part) : part));
 
 export function showProblem({ message, errors = [] }) {
   const further = errors.filter(({ detail }) => !message.includes(detail));
   byId("problem").replaceChildren(
-    element("p", {}, message),
-    element("ul", {}, ...further.map(({ detail }) => element("li", {}, detail))),
+    element("p", {}, ...withCode(message)),
+    element("ul", {}, ...further.map(({ detail }) => element("li", {}, ...withCode(detail)))),
   );
   byId("problem").hidden = false;
   byId("job").scrollIntoView({ block: "nearest" });

@@ -20,13 +20,20 @@ async function load(query, kept) {
   byId("recent-list").replaceChildren(...entries);
   byId("recent").hidden = entries.length === 0;
   byId("older").hidden = !cursor;
+  markCurrent();
+}
+
+export function markCurrent() {
+  for (const link of byId("recent-list").querySelectorAll("a")) {
+    link.ariaCurrent = link.hash === location.hash ? "page" : null;
+  }
 }
 
 function entry(job) {
   const outcome = job.k ? `k = ${job.k}` : job.status;
   const link = element(
     "a",
-    { href: `#${job.id}`, ariaCurrent: location.hash === `#${job.id}` ? "page" : null },
+    { href: `#${job.id}` },
     element("span", {}, job.input.name ?? `Job ${job.id.slice(0, 8)}`),
     element(
       "span",
