@@ -1,7 +1,7 @@
 """Runs the `sh` and `python` blocks of the README and the docs against the real service.
 
-A page's blocks run in one empty folder: its shell blocks in one shell, its Python blocks in one
-interpreter, whichever language comes first on the page first. A block tagged `bash` is not run.
+A page's blocks run in order in one empty folder. Each sees the variables that earlier blocks of its
+language have set. A block tagged `bash` is not run.
 """
 
 import os
@@ -18,25 +18,31 @@ from tests.views.needs import program
 
 DOCUMENTED_URL = "http://127.0.0.1:8000"
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-RUNNERS = {
-    "sh": ["bash", "-euo", "pipefail"],
-    "python": [sys.executable],
-}
+SHELL = 'set -aeuo pipefail; . "$0"; cd "$PWD"\n{}\n{{ export -p; declare -f; }} > "$0"'
 
 
 def tokens(page):
     return MarkdownIt().enable("table").parse(page.read_text(encoding="utf-8"))
 
 
-def scripts(page):
-    """One script per language, padded so that an error's line number is the page's."""
-    found = {}
-    for block in tokens(page):
-        if block.type == "fence" and block.info in RUNNERS:
-            script = found.get(block.info, "")
-            padding = "\n" * (block.map[0] + 1 - script.count("\n"))
-            found[block.info] = script + padding + block.content
-    return found
+def examples(page):
+    return [t for t in tokens(page) if t.type == "fence" and t.info in ("sh", "python")]
+
+
+def script(page, state):
+    """The page's examples as one Python program, in which each keeps its line number.
+
+    The file `state` carries the shell's variables from block to block.
+    """
+    source = "import subprocess as _shell"
+    for block in examples(page):
+        source += "\n" * (block.map[0] + 1 - source.count("\n"))
+        if block.info == "python":
+            source += block.content
+        else:
+            command = SHELL.format(block.content)
+            source += f"_shell.run(['bash', '-c', {command!r}, {str(state)!r}], check=True)"
+    return source
 
 
 def install_commands(folder):
@@ -53,28 +59,29 @@ def install_commands(folder):
         (folder / name).chmod(0o755)
 
 
-def run_examples(page, url, folder):
+def run_examples(page, url, parent):
+    folder = parent / "reader"
     commands = folder / ".venv" / "bin"
     install_commands(commands)
-    env = environment(url=url) | {"PATH": f"{commands}{os.pathsep}{os.environ['PATH']}"}
-    for language, script in scripts(page).items():
-        path = folder / f"{page.name}-examples"
-        path.write_text(script.replace(DOCUMENTED_URL, url), encoding="utf-8")
-        assert urlsplit(DOCUMENTED_URL).netloc not in path.read_text(encoding="utf-8")
-        done = subprocess.run(
-            [*RUNNERS[language], path],
-            cwd=folder,
-            env=env,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=180,
-        )
-        assert done.returncode == 0, f"{done.stdout[-2000:]}\n{done.stderr[-3000:]}"
+    (state := parent / "state").touch()
+    source = script(page, state).replace(DOCUMENTED_URL, url)
+    assert ":8000" not in source, f"Examples reach the service at {DOCUMENTED_URL} only."
+    program_path = parent / f"{page.name}.py"
+    program_path.write_text(source, encoding="utf-8")
+    done = subprocess.run(
+        [sys.executable, program_path],
+        cwd=folder,
+        env=environment(url=url) | {"PATH": f"{commands}{os.pathsep}{os.environ['PATH']}"},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=180,
+    )
+    assert done.returncode == 0, f"{done.stdout[-2000:]}\n{done.stderr[-3000:]}"
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if scripts(p)], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_the_examples_of_a_page_run(page, stack, tmp_path):
     run_examples(page, stack.url, tmp_path)
 
@@ -82,8 +89,13 @@ def test_the_examples_of_a_page_run(page, stack, tmp_path):
 @pytest.mark.parametrize(
     ("language", "example", "message"),
     [
-        ("sh", f"curl -s {DOCUMENTED_URL}/v1/nothing | cat\ntrue", "404"),
+        ("sh", f"curl -s {DOCUMENTED_URL}/v1/nothing | cat\ntrue", "returned error: 404"),
         ("python", "assert 1 == 2", "line 4"),
+        (
+            "sh",
+            "a=1\n```\n```python\nopen('b', 'x')\n```\n```sh\nrm b; exit $((a + 6))",
+            "status 7",
+        ),
     ],
 )
 def test_a_broken_example_is_noticed(language, example, message, stack, tmp_path):

@@ -67,6 +67,7 @@ def test_the_projection_equals_a_plain_svd(columns, unit):
     _, singular, axes = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
     expected = (fit.centroids / unit - X.mean(axis=0)) @ axes[:2].T
     assert np.allclose(np.abs(sample.centroids / unit), np.abs(expected), atol=0.01)
+    assert np.allclose(np.abs(sample.components), np.abs(axes[:2]), atol=0.01)
     assert np.allclose(sample.explained, singular[:2] ** 2 / (singular**2).sum(), rtol=1e-3)
 
 
