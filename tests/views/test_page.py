@@ -90,8 +90,9 @@ def test_the_columns_and_scaling_can_be_chosen(home, stack):
     button(home, "Find clusters").click()
     expect_report(home, "2 clusters in customers.csv")
     job = shown_job(home, stack)
-    assert job["input"]["numeric_columns"] == ["income"]
-    assert list(job["input"]["categorical"]) == ["region"]
+    assert [name.partition("=")[0] for name in job["input"]["columns"]] == ["income"] + 4 * [
+        "region"
+    ]
     assert job["options"]["scale"] == "none"
 
 
