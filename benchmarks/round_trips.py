@@ -147,11 +147,15 @@ def burst(stack: Stack, rows: np.ndarray) -> tuple[str, str]:
     jobs = [caller.call("GET", f"/v1/jobs/{job_id}", **WAIT) for job_id in ids]
     if {job["status"] for job in jobs} != {"succeeded"}:
         raise RuntimeError("a job of the burst did not succeed")
-    ends = {"first": min(j["created_at"] for j in jobs), "last": max(j["finished_at"] for j in jobs)}
+    ends = {
+        "first": min(j["created_at"] for j in jobs),
+        "last": max(j["finished_at"] for j in jobs),
+    }
     p99 = np.quantile([_between(job, "created_at", "finished_at") for job in jobs], 0.99)
+    rate = BURST / _between(ends, "first", "last")
     return f"A burst of {BURST:,} xclara jobs from {BURST_CLIENTS} connections", (
-        f"none refused or lost; accepted at {BURST / accepting:.0f}/s, finished at "
-        f"{BURST / _between(ends, 'first', 'last'):.0f}/s; p99 from accepted to finished {p99:.1f} s"
+        f"none refused or lost; accepted at {BURST / accepting:.0f}/s, finished at {rate:.0f}/s; "
+        f"p99 from accepted to finished {p99:.1f} s"
     )
 
 

@@ -4,18 +4,20 @@ The field `NAME` holds an array's dtype and shape, and `NAME:0`, `NAME:1`... hol
 """
 
 import math
-from collections.abc import Iterator, Mapping
-from typing import Any, cast
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import orjson
 import redis
 from numpy.typing import NDArray
+from redis.client import Pipeline
 
 Array = NDArray[Any]
 
 CHUNK = (1 << 20) - 64  # with Redis's own header, just fills an allocation of 1 MiB
 CHUNKS_PER_TRIP = 4
+TRIP_BYTES = CHUNKS_PER_TRIP * CHUNK
 STAGING_SECONDS = 300
 
 
@@ -27,16 +29,24 @@ def from_bytes(content: bytes) -> Array:
     return np.frombuffer(content, np.uint8)
 
 
-def stage(client: redis.Redis, key: str, arrays: Mapping[str, Array]) -> int:
-    """Write arrays that expire unless a script adopts them. Returns the number of fields."""
-    count = 0
+def bytes_of(array: Array) -> Array:
+    """The bytes of an array in C order; a view of it if it is laid out so."""
+    return array.reshape(-1).view(np.uint8)
+
+
+def stage(client: redis.Redis, key: str, arrays: Mapping[str, Array]) -> tuple[Pipeline, int]:
+    """Write arrays that expire unless a script adopts them, and count their fields.
+
+    The last batch is left in the returned transaction, for the caller to add that script and
+    execute it. A small job then costs one trip and one write to disk.
+    """
+    transaction, count = client.pipeline(), 0
     for batch in _batches(arrays):
-        with client.pipeline() as transaction:
-            transaction.hset(key, mapping=batch)
-            transaction.expire(key, STAGING_SECONDS)
-            transaction.execute()
+        transaction.execute()
+        transaction.hset(key, mapping=batch)
+        transaction.expire(key, STAGING_SECONDS)
         count += len(batch)
-    return count
+    return transaction, count
 
 
 def _batches(arrays: Mapping[str, Array]) -> Iterator[dict[Any, Any]]:
@@ -46,7 +56,7 @@ def _batches(arrays: Mapping[str, Array]) -> Iterator[dict[Any, Any]]:
         batch[name] = orjson.dumps([array.dtype.str, array.shape])
         content = bytes_of(array).data
         for index, start in enumerate(range(0, len(content), CHUNK)):
-            if size >= CHUNKS_PER_TRIP * CHUNK:
+            if size >= TRIP_BYTES:
                 yield batch
                 batch, size = {}, 0
             batch[f"{name}:{index}"] = chunk = content[start : start + CHUNK]
@@ -54,39 +64,32 @@ def _batches(arrays: Mapping[str, Array]) -> Iterator[dict[Any, Any]]:
     yield batch
 
 
-def bytes_of(array: Array) -> Array:
-    """The bytes of an array in C order; a view of it if it is laid out so."""
-    return array.reshape(-1).view(np.uint8)
-
-
-def load(client: redis.Redis, key: str, name: str, rows: slice = slice(None)) -> Array:
-    """A run of rows of one array, fetching only the chunks that hold them."""
-    header = client.hget(key, name)
-    if header is None:
-        raise ArrayGoneError(name)
-    dtype, (length, *row_shape) = orjson.loads(header)
-    first, stop, _ = rows.indices(length)
-    array = np.empty((max(0, stop - first), *row_shape), dtype)
-    offset = first * array.itemsize * math.prod(row_shape)
-    _fill(bytes_of(array), offset, client, key, name)
-    return array
-
-
-def load_all(client: redis.Redis, key: str) -> dict[str, Array]:
-    names = [field.decode() for field in cast(list[bytes], client.hkeys(key)) if b":" not in field]
-    if not names:
-        raise ArrayGoneError(key)
-    return {name: load(client, key, name) for name in names}
-
-
-def _fill(target: Array, offset: int, client: redis.Redis, key: str, name: str) -> None:
-    indices = range(offset // CHUNK, math.ceil((offset + len(target)) / CHUNK))
-    filled = 0
-    for start in range(0, len(indices), CHUNKS_PER_TRIP):
-        fields = [f"{name}:{index}" for index in indices[start : start + CHUNKS_PER_TRIP]]
-        for chunk in client.hmget(key, fields):
+def load(
+    client: redis.Redis, key: str, names: Sequence[str], rows: slice = slice(None)
+) -> dict[str, Array]:
+    """A run of rows of each of these arrays that is there, fetching only the chunks it needs."""
+    arrays: dict[str, Array] = {}
+    pieces: list[tuple[str, int, Array]] = []
+    for name, header in zip(names, client.hmget(key, list(names)), strict=True):
+        if header is not None:
+            dtype, (length, *row_shape) = orjson.loads(header)
+            first, stop, _ = rows.indices(length)
+            arrays[name] = array = np.empty((max(0, stop - first), *row_shape), dtype)
+            pieces += _pieces(name, bytes_of(array), first * array.itemsize * math.prod(row_shape))
+    for start in range(0, len(pieces), CHUNKS_PER_TRIP):
+        trip = pieces[start : start + CHUNKS_PER_TRIP]
+        chunks = client.hmget(key, [field for field, _, _ in trip])
+        for (field, skip, target), chunk in zip(trip, chunks, strict=True):
             if not isinstance(chunk, bytes):
-                raise ArrayGoneError(name)
-            part = from_bytes(chunk)[(offset + filled) % CHUNK :][: len(target) - filled]
-            target[filled : filled + len(part)] = part
-            filled += len(part)
+                raise ArrayGoneError(field)
+            target[:] = from_bytes(chunk)[skip : skip + len(target)]
+    return arrays
+
+
+def _pieces(name: str, target: Array, offset: int) -> Iterator[tuple[str, int, Array]]:
+    """For the stored bytes from `offset` on: a chunk's field, bytes to skip, and what it fills."""
+    while len(target):
+        index, skip = divmod(offset, CHUNK)
+        size = CHUNK - skip
+        yield f"{name}:{index}", skip, target[:size]
+        target, offset = target[size:], offset + size

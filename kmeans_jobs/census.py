@@ -5,7 +5,7 @@ from typing import Any
 
 import redis
 
-from kmeans_jobs.connection import Scripts, key, milliseconds
+from kmeans_jobs.connection import key, milliseconds, run_script
 from kmeans_jobs.queue import LANES, Lane
 
 
@@ -21,16 +21,15 @@ class Figures:
 class Census:
     def __init__(self, client: redis.Redis) -> None:
         self._redis: Any = client
-        self._scripts = Scripts(client)
 
     def report_in(self, worker: str, valid_seconds: float) -> None:
-        self._scripts.run("workers", name=worker, valid=milliseconds(valid_seconds))
+        run_script(self._redis, "workers", name=worker, valid=milliseconds(valid_seconds))
 
     def sign_off(self, worker: str) -> None:
         self._redis.zrem(key("workers"), worker)
 
     def workers(self) -> list[str]:
-        return [name.decode() for name in self._scripts.run("workers")]
+        return [name.decode() for name in run_script(self._redis, "workers")]
 
     def figures(self) -> Figures:
         with self._redis.pipeline() as transaction:

@@ -1,12 +1,12 @@
 """The connection to Redis, its keys and its scripts. lua/common.lua lists the keys."""
 
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
 import orjson
 import redis
 from redis.backoff import NoBackoff
-from redis.commands.core import Script
 from redis.retry import Retry
 
 from kmeans_jobs.settings import Settings
@@ -33,17 +33,17 @@ def milliseconds(seconds: float) -> int:
     return max(1, round(seconds * 1000))
 
 
-class Scripts:
-    """Runs the scripts in lua/ by name."""
+def run_script(
+    client: redis.Redis, name: str, /, *values: bytes | str | int, **arguments: object
+) -> Any:
+    """Run a script of lua/. `arguments` become its `args`; bulky `values` follow as ARGV[2...].
 
-    def __init__(self, client: redis.Redis) -> None:
-        self._client = client
-        self._loaded: dict[str, Script] = {}
+    The source is sent each time, so that it works in a transaction and after a restart alike.
+    """
+    return client.eval(_source(name), 0, orjson.dumps(arguments), *values)
 
-    def run(self, name: str, /, *values: bytes | str | int, **arguments: object) -> Any:
-        """`arguments` become the script's `args`; bulky `values` follow as ARGV[2...]."""
-        if name not in self._loaded:
-            folder = files("kmeans_jobs") / "lua"
-            source = "".join((folder / f"{part}.lua").read_text() for part in ("common", name))
-            self._loaded[name] = self._client.register_script(source)
-        return self._loaded[name](args=(orjson.dumps(arguments), *values))
+
+@cache
+def _source(name: str) -> str:
+    folder = files("kmeans_jobs") / "lua"
+    return "".join((folder / f"{part}.lua").read_text() for part in ("common", name))

@@ -9,10 +9,12 @@ import redis
 
 from kmeans_jobs import arrays
 from kmeans_jobs.arrays import Array
-from kmeans_jobs.connection import Scripts, key, milliseconds
+from kmeans_jobs.connection import key, milliseconds, run_script
 from kmeans_jobs.queue import Lane, queue_name
 from kmeans_jobs.record import JobRecord
 from kmeans_jobs.settings import Settings
+
+INPUT_NAMES = ("matrix", "layout", "weights", "ids")
 
 
 @dataclass(frozen=True)
@@ -45,29 +47,32 @@ class Leases:
 
     def __init__(self, client: redis.Redis, settings: Settings) -> None:
         self._redis: Any = client
-        self._scripts = Scripts(client)
         self._settings = settings
         self._duration = milliseconds(settings.lease)
 
     def claim(self, lane: Lane, token: str) -> Lease | None:
-        claimed = self._scripts.run("claim", lane=lane, token=token, lease=self._duration)
-        if claimed is None:
-            return None
-        job_id, flat = claimed
-        fields = dict(zip(map(bytes.decode, flat[::2]), flat[1::2], strict=True))
-        return Lease(JobRecord(job_id.decode(), fields), token)
+        claimed = run_script(self._redis, "claim", lane=lane, token=token, lease=self._duration)
+        return None if claimed is None else Lease(JobRecord.from_script(claimed), token)
 
     def inputs(self, lease: Lease) -> dict[str, Array]:
-        return arrays.load_all(self._redis, key("job", lease.job_id, "input"))
+        return arrays.load(self._redis, key("job", lease.job_id, "input"), INPUT_NAMES)
 
     def renew(self, lease: Lease, fraction: float, stage: str) -> bool:
         return bool(self._run("renew", lease, lease=self._duration, fraction=fraction, stage=stage))
 
     def succeed(self, lease: Lease, outcome: Outcome) -> bool:
         staged = key("job", lease.job_id, "output", lease.token)
-        fields = arrays.stage(self._redis, staged, outcome.arrays)
-        result = ("k", outcome.k, "result", outcome.result, "warnings", outcome.warnings)
-        verdict: bytes = self._run("succeed", lease, *result, fields=fields, bytes=outcome.nbytes)
+        transaction, fields = arrays.stage(self._redis, staged, outcome.arrays)
+        run_script(
+            transaction,
+            "succeed",
+            *("k", outcome.k, "result", outcome.result, "warnings", outcome.warnings),
+            id=lease.job_id,
+            token=lease.token,
+            fields=fields,
+            bytes=outcome.nbytes,
+        )
+        verdict: bytes = transaction.execute()[-1]
         if verdict == b"incomplete":
             raise redis.ConnectionError("Redis lost part of the staged result")
         return verdict == b"committed"
@@ -85,7 +90,8 @@ class Leases:
             f"The job's worker died or froze on each of {attempts} attempts. The usual cause is "
             "too little memory: send fewer rows or columns, or give the workers more."
         )
-        requeued, failed = self._scripts.run(
+        requeued, failed = run_script(
+            self._redis,
             "sweep",
             max_attempts=attempts,
             error=_error("worker_lost", detail),
@@ -99,8 +105,8 @@ class Leases:
             jobs, messages = transaction.zcard(key("queued", lane)).llen(queue_name(lane)).execute()
         return max(0, int(jobs - messages))
 
-    def _run(self, script: str, held: Lease, *values: Any, **arguments: object) -> Any:
-        return self._scripts.run(script, *values, id=held.job_id, token=held.token, **arguments)
+    def _run(self, script: str, held: Lease, **arguments: object) -> Any:
+        return run_script(self._redis, script, id=held.job_id, token=held.token, **arguments)
 
 
 def _error(code: str, detail: str) -> str:

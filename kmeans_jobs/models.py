@@ -12,7 +12,8 @@ import orjson
 import redis
 from pydantic import BaseModel, Field
 
-from kmeans_jobs.connection import Scripts, key
+from kmeans_jobs.brief_cache import briefly_cached, outlast_caches
+from kmeans_jobs.connection import key, run_script
 from kmeans_jobs.layout import InputSummary
 from kmeans_jobs.record import FormatError, JobRecord
 from kmeans_jobs.schemas import Notice, Result
@@ -51,9 +52,9 @@ class ModelPage(BaseModel):
 class ModelStore:
     def __init__(self, client: redis.Redis, settings: Settings) -> None:
         self._redis: Any = client
-        self._scripts = Scripts(client)
         self._settings = settings
         self._cached_scorer = lru_cache(CACHED_SCORERS)(self._load_scorer)
+        self._recent_revision = briefly_cached(self._revision)
 
     def put(
         self, owner: str, name: str, job: JobRecord, scorer: bytes
@@ -69,7 +70,8 @@ class ModelStore:
             "scorer": scorer,
             **dict(zip(_DETAILS, details, strict=True)),
         }
-        verdict = self._scripts.run(
+        verdict = run_script(
+            self._redis,
             "put_model",
             *(part for field in fields.items() for part in field),
             owner=owner,
@@ -77,6 +79,7 @@ class ModelStore:
             bytes=RECORD_OVERHEAD + sum(map(len, fields.values())),
             max_stored_bytes=self._settings.max_stored_bytes,
         )
+        outlast_caches()
         return verdict.decode(), _document(fields["summary"], details)
 
     def get(self, owner: str, name: str) -> dict[str, object] | None:
@@ -98,12 +101,18 @@ class ModelStore:
         return {"models": summaries, "next_cursor": names[limit - 1] if names[limit:] else None}
 
     def delete(self, owner: str, name: str) -> bool:
-        return bool(self._scripts.run("delete_model", owner=owner, model=name))
+        deleted = run_script(self._redis, "delete_model", owner=owner, model=name)
+        outlast_caches()
+        return bool(deleted)
 
     def scorer(self, owner: str, name: str) -> Scorer | None:
-        """Asks for the revision on every call, so that no process serves a replaced model."""
-        revision = self._redis.hget(key("model", owner, name), "revision")
+        """Keyed by the revision, so that no process serves a replaced model."""
+        revision = self._recent_revision(owner, name)
         return None if revision is None else self._cached_scorer(owner, name, revision)
+
+    def _revision(self, owner: str, name: str) -> bytes | None:
+        revision: bytes | None = self._redis.hget(key("model", owner, name), "revision")
+        return revision
 
     def _load_scorer(self, owner: str, name: str, revision: bytes) -> Scorer | None:
         """May find a later revision than the one asked for, which no later call asks for."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
+from typing import Any, Self
 
 import orjson
 
@@ -32,6 +33,14 @@ class JobRecord:
     def __post_init__(self) -> None:
         if int(self.text("format")) > FORMAT_VERSION:
             raise FormatError(f"job {self.id} was stored by a later release of the service")
+
+    @classmethod
+    def from_script(cls, reply: list[Any]) -> Self:
+        """From `whole_record` in lua/common.lua."""
+        job_id, flat = reply
+        return cls(
+            job_id.decode(), dict(zip(map(bytes.decode, flat[::2]), flat[1::2], strict=True))
+        )
 
     def text(self, name: str) -> str:
         return (self.fields.get(name) or b"").decode()

@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -10,7 +10,8 @@ import redis
 
 from kmeans_jobs import arrays
 from kmeans_jobs.arrays import Array
-from kmeans_jobs.connection import Scripts, key, milliseconds
+from kmeans_jobs.brief_cache import outlast_caches
+from kmeans_jobs.connection import key, milliseconds, run_script
 from kmeans_jobs.queue import Lane
 from kmeans_jobs.record import FIELDS, FORMAT_VERSION, SUMMARY_FIELDS, JobRecord
 from kmeans_jobs.settings import Settings
@@ -54,36 +55,45 @@ class Submission:
 class JobStore:
     def __init__(self, client: redis.Redis, settings: Settings) -> None:
         self._redis: Any = client
-        self._scripts = Scripts(client)
         self._settings = settings
 
     def submit(
         self, owner: str, job: Submission, idempotency_key: str | None = None
-    ) -> tuple[Verdict, str]:
-        """Store and queue a job. The id is its own, or that of the first job with this key."""
+    ) -> tuple[Verdict, JobRecord | None]:
+        """Store and queue a job. The record is its own, or that of the first job with this key."""
         job_id = secrets.token_hex(12)
-        request = {"id": job_id, "owner": owner, "max_queued": self._settings.max_queued}
+        request = {
+            "id": job_id,
+            "owner": owner,
+            "bytes": job.reserved_bytes,
+            "max_queued": self._settings.max_queued,
+            "max_stored_bytes": self._settings.max_stored_bytes,
+        }
         if idempotency_key is not None:
             request["idempotency"] = _digest(owner, idempotency_key)
             request["fingerprint"] = job.fingerprint()
-        verdict, found = self._scripts.run(
-            "reserve",
+        verdict, *record = self._reserve(job, request) or self._enqueue(job_id, job, request)
+        return verdict.decode(), JobRecord.from_script(*record) if record else None
+
+    def _reserve(self, job: Submission, request: dict[str, Any]) -> Any:
+        """A refusal or None. An input that fits in one trip is judged when it has arrived."""
+        if job.reserved_bytes < arrays.TRIP_BYTES:
+            return None
+        hold = milliseconds(arrays.STAGING_SECONDS)
+        return run_script(self._redis, "reserve", **request, hold=hold)
+
+    def _enqueue(self, job_id: str, job: Submission, request: dict[str, Any]) -> Any:
+        transaction, fields = arrays.stage(self._redis, key("job", job_id, "input"), job.arrays)
+        run_script(
+            transaction,
+            "submit",
+            *("format", FORMAT_VERSION, "lane", job.lane, "ttl", milliseconds(job.ttl)),
+            *("options", job.options, "input", job.input, "warnings", job.warnings),
+            *("record_bytes", job.record_bytes),
             **request,
-            bytes=job.reserved_bytes,
-            max_stored_bytes=self._settings.max_stored_bytes,
-            hold=milliseconds(arrays.STAGING_SECONDS),
+            fields=fields,
         )
-        if verdict == b"accepted":
-            fields = arrays.stage(self._redis, key("job", job_id, "input"), job.arrays)
-            verdict, found = self._scripts.run(
-                "submit",
-                *("format", FORMAT_VERSION, "lane", job.lane, "ttl", milliseconds(job.ttl)),
-                *("options", job.options, "input", job.input, "warnings", job.warnings),
-                *("record_bytes", job.record_bytes),
-                **request,
-                fields=fields,
-            )
-        return verdict.decode(), found.decode()
+        return transaction.execute()[-1]
 
     def get(self, owner: str, job_id: str) -> JobRecord | None:
         fields = dict(zip(FIELDS, self._redis.hmget(key("job", job_id), FIELDS), strict=True))
@@ -110,10 +120,12 @@ class JobStore:
         return [record for record in records if status in (None, record.status)], next_cursor
 
     def cancel(self, owner: str, job_id: str) -> bool:
-        return bool(self._scripts.run("cancel", owner=owner, id=job_id))
+        return bool(run_script(self._redis, "cancel", owner=owner, id=job_id))
 
     def delete(self, owner: str, job_id: str) -> bool:
-        return bool(self._scripts.run("delete", owner=owner, id=job_id))
+        deleted = run_script(self._redis, "delete", owner=owner, id=job_id)
+        outlast_caches()
+        return bool(deleted)
 
     def input_summary(self, job_id: str) -> bytes:
         summary: bytes | None = self._redis.hget(key("job", job_id), "input")
@@ -121,12 +133,17 @@ class JobStore:
             raise arrays.ArrayGoneError(job_id)
         return summary
 
-    def output(self, job_id: str, name: str, rows: slice = slice(None)) -> Array:
-        """One array of a job that succeeded. Raises ArrayGoneError."""
-        return arrays.load(self._redis, key("job", job_id, "output"), name, rows)
+    def outputs(
+        self, job_id: str, names: Sequence[str], rows: slice = slice(None)
+    ) -> dict[str, Array]:
+        """Those of the named arrays that a job has."""
+        return arrays.load(self._redis, key("job", job_id, "output"), names, rows)
 
-    def has_output(self, job_id: str, name: str) -> bool:
-        return bool(self._redis.hexists(key("job", job_id, "output"), name))
+    def output(self, job_id: str, name: str, rows: slice = slice(None)) -> Array:
+        """An array that every job has once it has succeeded. Raises ArrayGoneError."""
+        if not (found := self.outputs(job_id, [name], rows)):
+            raise arrays.ArrayGoneError(name)
+        return found[name]
 
 
 def _digest(owner: str, idempotency_key: str) -> str:

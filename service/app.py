@@ -51,8 +51,8 @@ def _send(response: Response) -> Response:
     if (response.content_length or 0) > GATHERED_BYTES and not response.location:
         downloads = current().downloads
         try:
-            downloads.take()
-            response.call_on_close(downloads.give_back)
+            downloads.enter()
+            response.call_on_close(downloads.leave)
             response.direct_passthrough = False  # or Werkzeug would not call it
         except problems.Problem as refusal:
             response.close()

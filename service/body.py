@@ -1,6 +1,6 @@
 """Reading a request's body: whole or not at all, and within the process's memory budget."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 import numpy as np
@@ -12,7 +12,7 @@ from service.problems import Problem
 
 GATHERED_BYTES = 1 << 20  # a body up to this size has arrived before a thread sees the request
 PIECE_BYTES = 1 << 18
-MEMORY_PATIENCE = 5
+MEMORY_PATIENCE = 10
 DECODING_PATIENCE = 30
 # The decoded size of these is a small multiple of their own. The others may be compressed.
 PLAIN_TYPES = ("application/json", "application/x-npy", "application/x-ndjson", "text/")
@@ -30,21 +30,17 @@ def read_body() -> Iterator[Body]:
     _check_size(length or 0)
     if environ.get("HTTP_CONTENT_ENCODING", "identity").lower() != "identity":
         raise Problem(415, "Send the body uncompressed. Parquet is the format that compresses.")
-    arrived = length is not None and length <= GATHERED_BYTES and "HTTP_EXPECT" not in environ
-    if length is not None and arrived and environ.get("CONTENT_TYPE", "").startswith(PLAIN_TYPES):
-        yield _read_exactly(length)
-        return
+    small = length is not None and length <= GATHERED_BYTES
     with ExitStack() as held:
-        if not arrived:
+        if not small or "HTTP_EXPECT" in environ:
             held.enter_context(context.uploads.holding())
-        if length is None:
-            body: Body = _read_chunked(held)
-        elif arrived:
-            body = _read_exactly(length)
+        if length is not None and small:
+            body: Body = _read_exactly(length)
         else:
-            held.enter_context(context.upload_memory.holding(length, MEMORY_PATIENCE))
-            body = _read_large(length)
-        held.enter_context(context.decoders.holding(patience=DECODING_PATIENCE))
+            charge = held.enter_context(context.upload_memory.account(MEMORY_PATIENCE))
+            body = _read_chunked(charge) if length is None else _read_large(length, charge)
+        if not small or not environ.get("CONTENT_TYPE", "").startswith(PLAIN_TYPES):
+            held.enter_context(context.decoders.holding(DECODING_PATIENCE))
         yield body
 
 
@@ -55,19 +51,20 @@ def _read_exactly(size: int) -> bytes:
     return piece
 
 
-def _read_large(length: int) -> memoryview:
-    body = np.empty(length, np.uint8).data
+def _read_large(length: int, charge: Callable[[int], None]) -> memoryview:
+    body = np.empty(length, np.uint8).data  # takes memory only as it is filled
     for start in range(0, length, PIECE_BYTES):
-        size = min(PIECE_BYTES, length - start)
-        body[start : start + size] = _read_exactly(size)
+        piece = _read_exactly(min(PIECE_BYTES, length - start))
+        charge(len(piece))
+        body[start : start + len(piece)] = piece
     return body
 
 
-def _read_chunked(held: ExitStack) -> memoryview:
+def _read_chunked(charge: Callable[[int], None]) -> memoryview:
     body = bytearray()
     while piece := _read(PIECE_BYTES):
         _check_size(len(body) + len(piece))
-        held.enter_context(current().upload_memory.holding(len(piece), MEMORY_PATIENCE, len(body)))
+        charge(len(piece))
         body += piece
     return memoryview(body)
 

@@ -19,6 +19,7 @@ from gunicorn.http.unreader import SocketUnreader
 from gunicorn.workers.gthread import ThreadWorker
 
 from service.body import GATHERED_BYTES
+from service.problems import unparsed
 
 MAX_HEAD_BYTES = 1 << 16
 RECEIVE_BYTES = 1 << 16
@@ -100,6 +101,13 @@ class GatheringWorker(ThreadWorker):  # type: ignore[misc]
             self._close(conn)
         else:
             self._park(conn, partial(self._discard, conn), LINGER_SECONDS)
+
+    def handle_error(
+        self, _req: object, sock: socket.socket, _peer: object, error: Exception
+    ) -> None:
+        """gunicorn's own answer is HTML, and its log line quotes the request, keys and all."""
+        with contextlib.suppress(OSError):
+            sock.sendall(unparsed(error).message())
 
     def _discard(self, conn: Any, _: object) -> None:
         if _receive(conn.sock, 1 << 20) == b"":

@@ -5,16 +5,18 @@ from typing import Any
 
 from flask import current_app, g
 
-from kmeans_jobs.arrays import Array
+from kmeans_jobs.arrays import Array, ArrayGoneError
+from kmeans_jobs.brief_cache import briefly_cached
 from kmeans_jobs.census import Census
 from kmeans_jobs.connection import connect
 from kmeans_jobs.layout import InputSummary
+from kmeans_jobs.models import ModelStore
 from kmeans_jobs.queue import create_celery
 from kmeans_jobs.record import JobRecord
 from kmeans_jobs.scorer import Scorer
 from kmeans_jobs.settings import Settings
 from kmeans_jobs.store import JobStore
-from service.gate import Gate
+from service.gate import Budget, Gate
 from service.problems import Problem, unknown_job
 from service.readers import Limits, decode_ids
 from service.waiters import Waiters
@@ -28,22 +30,27 @@ class Context:
         self.limits = Limits(settings.max_cells, settings.max_columns, settings.max_body_bytes)
         self.redis = connect(settings)
         self.jobs = JobStore(self.redis, settings)
+        self.models = ModelStore(self.redis, settings)
         self.census = Census(self.redis)
         self.celery = create_celery(settings)
         self.load_scorer = lru_cache(CACHED_SCORERS)(self._load_scorer)
+        self.require_result = briefly_cached(self._require_result)
         # Whatever can hold a thread for long has a share of them, and some are left over.
         eighth = settings.api_threads // 8
         transfers = "Too many large transfers at once (KMEANS_API_THREADS)."
         self.waiters = Waiters(self.redis, 3 * eighth)
         self.uploads = Gate(2 * eighth, transfers)
         self.downloads = Gate(2 * eighth, transfers)
-        self.upload_memory = Gate(
+        self.upload_memory = Budget(
             settings.upload_memory, "Other uploads fill the memory for them (KMEANS_UPLOAD_MEMORY)."
         )
         self.drawings = Gate(
             max(1, eighth // 2), "Too many plots and reports at once (KMEANS_API_THREADS)."
         )
         self.decoders = Gate(2, "The server is busy with other large inputs.")
+
+    def _require_result(self, identity: str, job_id: str) -> None:
+        _require_success(self.jobs.status(identity, job_id))
 
     def _load_scorer(self, job_id: str) -> Scorer:
         return Scorer.from_bytes(self.jobs.output(job_id, "scorer").tobytes())
@@ -90,23 +97,24 @@ def job_output(job_id: str, name: str, rows: slice = slice(None)) -> Array:
 
 def job_ids(job_id: str) -> Any:
     """The id column as a pyarrow array of strings, or None."""
-    jobs = _context_with_result(job_id).jobs
-    if not jobs.has_output(job_id, "ids"):
-        return None
-    return decode_ids(jobs.output(job_id, "ids").tobytes())
+    found = _context_with_result(job_id).jobs.outputs(job_id, ["ids"])
+    return decode_ids(found["ids"].tobytes()) if found else None
 
 
 def top_anomalies(job_id: str, limit: int) -> dict[str, Any]:
     """The fields of `TrainingAnomalies`, as arrays."""
-    jobs = _context_with_result(job_id).jobs
-    names = ("rows", "labels", "distances", "scores", "is_anomaly")
-    found = {name: jobs.output(job_id, f"anomalies.{name}", slice(limit)) for name in names}
-    return {**found, "threshold": jobs.output(job_id, "anomalies.threshold").item()}
+    fields = ("rows", "labels", "distances", "scores", "is_anomaly", "threshold")
+    names = [f"anomalies.{field}" for field in fields]
+    found = _context_with_result(job_id).jobs.outputs(job_id, names, slice(limit))
+    if not found:
+        raise ArrayGoneError(job_id)
+    answer = dict(zip(fields, found.values(), strict=True))
+    return answer | {"threshold": answer["threshold"].item()}
 
 
 def _context_with_result(job_id: str) -> Context:
     context = current()
-    _require_success(context.jobs.status(owner(), job_id))
+    context.require_result(owner(), job_id)
     return context
 
 

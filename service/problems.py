@@ -6,6 +6,7 @@ from http import HTTPStatus
 
 import redis
 from flask import Flask, Response, request
+from gunicorn.http.errors import LimitRequestHeaders, LimitRequestLine, ParseException
 from pydantic import BaseModel, Field, ValidationError
 from werkzeug.exceptions import HTTPException
 
@@ -58,6 +59,12 @@ class Problem(Exception):
         response.headers.update(self.headers)
         return response
 
+    def message(self) -> bytes:
+        """The whole HTTP message, for a request that never reached Flask."""
+        response = self.response()
+        head = f"HTTP/1.1 {response.status}\r\nConnection: close\r\n{response.headers}"
+        return head.encode() + response.get_data()
+
 
 def invalid(pointer: str, detail: str) -> Problem:
     return Problem(422, detail, [(pointer, detail)])
@@ -69,6 +76,18 @@ def busy(detail: str) -> Problem:
 
 def unknown_job() -> Problem:
     return Problem(404, "There is no such job. It may have expired or been deleted.")
+
+
+def unparsed(error: Exception) -> Problem:
+    """For an error in gunicorn, which reads the request line and the headers."""
+    match error:
+        case LimitRequestLine():
+            return Problem(414, "The URL is too long. Send long options in a JSON body or a form.")
+        case LimitRequestHeaders():
+            return Problem(431, "The headers are too many or too long.")
+        case ParseException():
+            return Problem(400, f"The request is not valid HTTP ({type(error).__name__}).")
+    return _internal(error)
 
 
 def respond(error: Exception) -> Response:
@@ -99,6 +118,9 @@ def _as_problem(error: Exception) -> Problem:
         case MemoryError():
             log("out of memory", logging.ERROR, error, route=request.endpoint)
             return Problem(503, "The server has too little memory for this.", headers=RETRY_SOON)
-    job_id = (request.view_args or {}).get("job_id")
-    log("request failed", logging.ERROR, error, route=request.endpoint, job_id=job_id)
+    return _internal(error, route=request.endpoint, job_id=(request.view_args or {}).get("job_id"))
+
+
+def _internal(error: Exception, **fields: object) -> Problem:
+    log("request failed", level=logging.ERROR, error=error, **fields)
     return Problem(500, "The request met a fault, which the server's log shows.")

@@ -8,6 +8,7 @@ from kmeans_jobs.arrays import from_bytes
 from kmeans_jobs.logs import log
 from kmeans_jobs.options import JobOptions
 from kmeans_jobs.queue import wake
+from kmeans_jobs.record import JobRecord
 from kmeans_jobs.settings import Settings
 from kmeans_jobs.store import Submission, Verdict
 from service.body import read_body
@@ -20,8 +21,8 @@ USUAL_RESTARTS = 3
 BYTES_PER_CENTROID_CELL = 100  # with its profile, as JSON
 
 
-def submit() -> str:
-    """The id of the job that the current request asks for."""
+def submit() -> JobRecord:
+    """The job that the current request asks for."""
     context = current()
     with read_body() as body:
         query = request.query_string.decode(errors="replace")
@@ -30,14 +31,14 @@ def submit() -> str:
         )
         submission = _submission(training, context.settings)
         key = request.headers.get("Idempotency-Key") or None
-        verdict, job_id = context.jobs.submit(owner(), submission, key)
+        verdict, record = context.jobs.submit(owner(), submission, key)
+    if record is None:
+        raise _refusal(verdict, context.settings)
     if verdict == "accepted":
         wake(context.celery, submission.lane)  # If this fails, a sweeper sends the message.
         rows, columns = training.matrix.shape
-        log("job accepted", job_id=job_id, lane=submission.lane, rows=rows, columns=columns)
-    elif verdict != "repeated":
-        raise _refusal(verdict, context.settings)
-    return job_id
+        log("job accepted", job_id=record.id, lane=submission.lane, rows=rows, columns=columns)
+    return record
 
 
 def _submission(training: Training[JobOptions], settings: Settings) -> Submission:

@@ -3,7 +3,7 @@
 import contextlib
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Generator
 
 import redis
 
@@ -20,8 +20,8 @@ class Waiters:
         self._lock = threading.Lock()
         self._listener: threading.Thread | None = None
 
-    def wait(self, job_id: str, seconds: float, has_ended: Callable[[], bool]) -> None:
-        """Return when the job ends or time is up; at once if too many requests are waiting."""
+    def watch(self, job_id: str, seconds: float) -> Generator[None, None, None]:
+        """Yield whenever the job may have ended, until time is up. Never, if too many wait."""
         deadline = time.monotonic() + seconds
         announced = threading.Event()
         with self._lock:
@@ -32,9 +32,11 @@ class Waiters:
                 self._listener = threading.Thread(target=self._listen, daemon=True)
                 self._listener.start()
         try:
-            while self._capacity and not has_ended() and (left := deadline - time.monotonic()) > 0:
-                if announced.wait(min(left, RECHECK_SECONDS)):
-                    return
+            yield
+            while self._capacity and (left := deadline - time.monotonic()) > 0:
+                announced.wait(min(left, RECHECK_SECONDS))
+                announced.clear()
+                yield
         finally:
             with self._lock:
                 del self._waiting[announced]
@@ -49,11 +51,12 @@ class Waiters:
                 subscription.subscribe(key("ended"))
                 while True:
                     if message := subscription.get_message(timeout=5):
-                        self._announce(message["data"])
+                        self._announce(message)
             time.sleep(RECHECK_SECONDS)
 
-    def _announce(self, job_id: object) -> None:
+    def _announce(self, message: dict[str, object]) -> None:
+        """When the subscription begins, any job may have ended unheard."""
         with self._lock:
-            for event, awaited in self._waiting.items():
-                if awaited == job_id:
+            for event, job_id in self._waiting.items():
+                if message["data"] == job_id or message["type"] == "subscribe":
                     event.set()

@@ -53,7 +53,11 @@ def cluster(
     }
     if "ids" in inputs:
         arrays["ids"] = inputs["ids"]
-    warnings: tuple[Any, ...] = (*reading_warnings, *(sweep.warnings if sweep else ()), *fit.warnings)
+    warnings: tuple[Any, ...] = (
+        *reading_warnings,
+        *(sweep.warnings if sweep else ()),
+        *fit.warnings,
+    )
     notices = dict.fromkeys((w.code, w.detail) for w in (*warnings, *profiles.warnings))
     return Outcome(
         k=fit.k,

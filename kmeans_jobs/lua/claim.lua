@@ -1,7 +1,7 @@
--- Lease the oldest job of a lane. Returns its id and record.
+-- Lease the oldest job of a lane. Returns its record.
 for _, id in ipairs(redis.call('ZRANGE', key('running'), 0, -1)) do
   if redis.call('HGET', key('job', id), 'token') == args.token then
-    return { id, redis.call('HGETALL', key('job', id)) }
+    return whole_record(id)
   end
 end
 local id = redis.call('ZPOPMIN', key('queued', args.lane))[1]
@@ -16,4 +16,4 @@ redis.call('ZADD', key('running'), now + args.lease, id)
 if job.attempts == '0' then
   observe('wait', now - math.floor(job.order / 1000))
 end
-return { id, redis.call('HGETALL', key('job', id)) }
+return whole_record(id)

@@ -5,6 +5,8 @@
 --   job:ID               hash  the job's record
 --   job:ID:input         hash  its arrays, until it ends
 --   job:ID:output        hash  the arrays of its result (staged at job:ID:output:TOKEN)
+--   model:OWNER:NAME     hash  a named model
+--   models:OWNER         zset  their names
 --   idempotency:DIGEST   text  the id of the job that an Idempotency-Key made
 --   index:OWNER:STATUS   zset  id -> time created; STATUS is also "all"
 --   queued:LANE          zset  id -> time created
@@ -32,6 +34,10 @@ local function read(id)
     job[names[i]] = value
   end
   return job.status and job
+end
+
+local function whole_record(id)
+  return { id, redis.call('HGETALL', key('job', id)) }
 end
 
 local function count(name, amount)
@@ -131,15 +137,24 @@ local function forget_expired()
   end
 end
 
+-- Whether the store can hold `args.bytes` for this id, in place of what it holds for it now.
+local function has_room(id)
+  forget_expired()
+  local stored = tonumber(redis.call('HGET', key('stats'), 'stored_bytes')) or 0
+  local growth = args.bytes - ledger_entry(id)
+  return growth <= 0 or stored + growth <= args.max_stored_bytes
+end
+
 -- Why a submission makes no new job, if it makes none.
 local function refusal()
   local first = args.idempotency and redis.call('GET', key('idempotency', args.idempotency))
   if first then
     local same = redis.call('HGET', key('job', first), 'fingerprint') == args.fingerprint
-    return { same and 'repeated' or 'different', first }
+    return same and { 'repeated', whole_record(first) } or { 'different' }
   end
   local queued = redis.call('ZCARD', key('queued', 'small')) + redis.call('ZCARD', key('queued', 'large'))
-  if queued >= args.max_queued then
-    return { 'queue_full', args.id }
-  end
+  local verdict = args.bytes > args.max_stored_bytes and 'too_large'
+    or queued >= args.max_queued and 'queue_full'
+    or not has_room(args.id) and 'store_full'
+  return verdict and { verdict }
 end

@@ -1,9 +1,6 @@
 -- Create or replace a named model, whose fields are ARGV[2...]. Its key is also its id in the ledger.
 local model = key('model', args.owner, args.model)
-forget_expired()
-local stored = tonumber(redis.call('HGET', key('stats'), 'stored_bytes')) or 0
-local growth = args.bytes - ledger_entry(model)
-if growth > 0 and stored + growth > args.max_stored_bytes then
+if not has_room(model) then
   return 'store_full'
 end
 redis.call('HSET', model, unpack(ARGV, 2))

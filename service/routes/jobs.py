@@ -1,14 +1,16 @@
 """Submitting, polling, listing, cancelling and deleting jobs."""
 
 import re
+from contextlib import closing, suppress
 
 from flask import Response, request
 from flask_openapi import APIBlueprint
 from pydantic import Field
+from redis import RedisError
 
 from kmeans_jobs.logs import log
 from kmeans_jobs.options import JobOptions
-from kmeans_jobs.record import ENDED, JobRecord
+from kmeans_jobs.record import JobRecord
 from kmeans_jobs.schemas import Job, JobPage, Status
 from service import submission
 from service.context import current, existing_job, owner
@@ -38,17 +40,18 @@ def submit_job() -> Response:
     Send JSON with its options, or a file with the options in the query string. The answer is 202,
     or 200 if the job has ended within `Prefer: wait=N`.
     """
-    job_id = submission.submit()
-    record = _awaited(job_id)
+    record = submission.submit()
+    with suppress(RedisError):  # The job is safe, so the caller must learn its id.
+        record = _awaited(record)
     response = _document(record, 200 if record.ended else 202)
-    response.location = f"{request.script_root}/v1/jobs/{job_id}"
+    response.location = f"{request.script_root}/v1/jobs/{record.id}"
     return response
 
 
 @blueprint.get("/v1/jobs/<job_id>", responses={200: Job}, openapi_extensions=takes(None, "Prefer"))
 def get_job(path: JobPath) -> Response:
     """The job, in any state."""
-    return _document(_awaited(path.job_id))
+    return _document(_awaited(existing_job(path.job_id)))
 
 
 @blueprint.get("/v1/jobs", responses={200: JobPage})
@@ -75,14 +78,17 @@ def delete_job(path: JobPath) -> Response:
     return Response(status=204)
 
 
-def _awaited(job_id: str) -> JobRecord:
-    context = current()
-    if asked := WAIT.search(request.headers.get("Prefer", "")):
+def _awaited(record: JobRecord) -> JobRecord:
+    """The job once it has ended, or as it stands after `Prefer: wait=N`."""
+    asked = WAIT.search(request.headers.get("Prefer", ""))
+    if asked and not record.ended:
+        context = current()
         seconds = min(float(asked[1]), context.settings.max_wait)
-        context.waiters.wait(
-            job_id, seconds, lambda: context.jobs.status(owner(), job_id) in (None, *ENDED)
-        )
-    return existing_job(job_id)
+        with closing(context.waiters.watch(record.id, seconds)) as moments:
+            for _ in moments:
+                if (record := existing_job(record.id)).ended:
+                    break
+    return record
 
 
 def _document(record: JobRecord, status: int = 200) -> Response:

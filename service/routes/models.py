@@ -1,19 +1,18 @@
 """Named models: keep a job's model, and score rows against it by name."""
 
 import re
-from functools import cache
 
 from flask import Response
 from flask_openapi import APIBlueprint
 from pydantic import BaseModel, ConfigDict, Field
 
 from kmeans_jobs.logs import log
-from kmeans_jobs.models import NAME_PATTERN, ModelPage, ModelStore, NamedModel
+from kmeans_jobs.models import NAME_PATTERN, ModelPage, NamedModel
 from kmeans_jobs.schemas import JOB_ID_PATTERN
 from kmeans_jobs.scorer import Scorer
 from service import scoring
 from service.body import read_body
-from service.context import Context, current, finished_job, job_output, owner
+from service.context import current, finished_job, job_output, owner
 from service.problems import Problem, busy, invalid
 from service.responses import JSON, json_response
 from service.spec import ANOMALIES, PREDICT, PROBLEMS, Parameters
@@ -52,7 +51,7 @@ def put_model(path: ModelPath) -> Response:
         raise invalid("/name", "A model's name must not have the form of a job's id.")
     context, job = current(), finished_job(_requested_job_id())
     scorer = job_output(job.id, "scorer").tobytes()
-    verdict, model = _store(context).put(owner(), path.name, job, scorer)
+    verdict, model = context.models.put(owner(), path.name, job, scorer)
     if verdict == "store_full":
         quota = f"{context.settings.max_stored_bytes} bytes (KMEANS_MAX_STORED_BYTES)"
         raise busy(f"The store is full at {quota}. Delete jobs or models.")
@@ -63,7 +62,7 @@ def put_model(path: ModelPath) -> Response:
 @blueprint.get("/v1/models/<name>", responses={200: NamedModel})
 def get_model(path: ModelPath) -> Response:
     """The model, with the options, input and result of the job that it came from."""
-    if (model := _store(current()).get(owner(), path.name)) is None:
+    if (model := current().models.get(owner(), path.name)) is None:
         raise _unknown_model()
     return json_response(model)
 
@@ -71,13 +70,13 @@ def get_model(path: ModelPath) -> Response:
 @blueprint.get("/v1/models", responses={200: ModelPage})
 def list_models(query: ModelsQuery) -> Response:
     """Your models, in order of name."""
-    return json_response(_store(current()).page(owner(), query.limit, query.cursor))
+    return json_response(current().models.page(owner(), query.limit, query.cursor))
 
 
 @blueprint.delete("/v1/models/<name>", responses={204: None})
 def delete_model(path: ModelPath) -> Response:
     """Remove the model."""
-    if not _store(current()).delete(owner(), path.name):
+    if not current().models.delete(owner(), path.name):
         raise _unknown_model()
     log("model deleted")
     return Response(status=204)
@@ -95,11 +94,6 @@ def score_by_name(path: ModelPath) -> Response:
     return scoring.anomalies(_scorer(path.name))
 
 
-@cache
-def _store(context: Context) -> ModelStore:
-    return ModelStore(context.redis, context.settings)
-
-
 def _requested_job_id() -> str:
     # Any content type will do, as with `curl -d`: no web page can send a PUT unasked.
     with read_body() as body:
@@ -109,7 +103,7 @@ def _requested_job_id() -> str:
 
 
 def _scorer(name: str) -> Scorer:
-    if (scorer := _store(current()).scorer(owner(), name)) is None:
+    if (scorer := current().models.scorer(owner(), name)) is None:
         raise _unknown_model()
     return scorer
 

@@ -51,14 +51,16 @@ def assert_nothing_is_left(client):
 
 
 def test_jobs_are_claimed_oldest_first_within_their_lane(store, leases):
-    ids = [store.submit("me", replace(JOB, lane=lane))[1] for lane in ("large", "small", "small")]
+    ids = [
+        store.submit("me", replace(JOB, lane=lane))[1].id for lane in ("large", "small", "small")
+    ]
     assert [leases.claim("small", token).job_id for token in "ab"] == ids[1:]
     assert leases.claim("small", "c") is None
     assert leases.claim("large", "d").job_id == ids[0]
 
 
 def test_a_claim_or_a_commit_whose_reply_was_lost_can_be_repeated(client, store, leases):
-    first, second = (store.submit("me", JOB)[1] for _ in range(2))
+    first, second = (store.submit("me", JOB)[1].id for _ in range(2))
     lease = leases.claim("small", "a")
     assert leases.claim("small", "a") == lease
     assert leases.succeed(lease, outcome())
@@ -69,7 +71,7 @@ def test_a_claim_or_a_commit_whose_reply_was_lost_can_be_repeated(client, store,
 
 
 def test_a_worker_that_lost_its_lease_can_change_nothing(client, store, leases, lapse):
-    _, job_id = store.submit("me", JOB)
+    job_id = store.submit("me", JOB)[1].id
     late = leases.claim("small", "frozen")
     assert lapse(job_id) == ([job_id], [])
     current = leases.claim("small", "fresh")
@@ -84,14 +86,14 @@ def test_a_worker_that_lost_its_lease_can_change_nothing(client, store, leases, 
 
 
 def test_a_job_fails_when_its_third_worker_is_lost(store, leases, lapse):
-    _, job_id = store.submit("me", JOB)
+    job_id = store.submit("me", JOB)[1].id
     sweeps = [leases.claim("small", token) and lapse(job_id) for token in "abc"]
     assert sweeps == [([job_id], []), ([job_id], []), ([], [job_id])]
     assert "each of 3 attempts" in store.get("me", job_id).text("error")
 
 
 def test_a_released_job_keeps_its_place_and_its_attempts(store, leases):
-    job_id, _ = (store.submit("me", JOB)[1] for _ in range(2))
+    job_id, _ = (store.submit("me", JOB)[1].id for _ in range(2))
     for token in "abcde":
         lease = leases.claim("small", token)
         assert (lease.job_id, lease.record.text("attempts")) == (job_id, "1")
@@ -99,7 +101,7 @@ def test_a_released_job_keeps_its_place_and_its_attempts(store, leases):
 
 
 def test_leases_that_ran_out_while_redis_was_away_get_time_to_be_renewed(client, store, leases):
-    _, job_id = store.submit("me", JOB)
+    job_id = store.submit("me", JOB)[1].id
     lease = leases.claim("small", "a")
     client.zadd("kmeans:running", {job_id: 1})
     assert leases.sweep() == ([], [])
@@ -112,7 +114,7 @@ def test_a_job_with_no_message_is_noticed(store, leases):
 
 
 def test_expiry_frees_every_key(client, store, leases):
-    _, job_id = store.submit("me", replace(JOB, ttl=0.05), "key")
+    job_id = store.submit("me", replace(JOB, ttl=0.05), "key")[1].id
     time.sleep(0.1)  # The time to live starts when the job ends.
     assert leases.succeed(leases.claim("small", "a"), outcome())
     wait_until(lambda: store.get("me", job_id) is None)
@@ -122,9 +124,10 @@ def test_expiry_frees_every_key(client, store, leases):
 
 def test_an_upload_whose_process_died_is_forgotten(client, store, leases, monkeypatch):
     stage = arrays.stage
-    monkeypatch.setattr(arrays, "stage", lambda *arguments: stage(*arguments) / 0)
+    monkeypatch.setattr(arrays, "stage", lambda *arguments: stage(*arguments)[1] / 0)
     with pytest.raises(ZeroDivisionError):
-        store.submit("me", JOB)
+        store.submit("me", replace(JOB, arrays={"matrix": np.ones(1_000_000)}))
+    assert client.keys("*:input")
     assert store.page("me", None, 10, None) == ([], None)
     client.zadd("kmeans:expiry", dict.fromkeys(client.zrange("kmeans:expiry", 0, -1), 1))
     leases.sweep()
@@ -132,7 +135,7 @@ def test_an_upload_whose_process_died_is_forgotten(client, store, leases, monkey
 
 
 def test_a_record_from_a_later_release_is_refused_and_not_misread(client, store):
-    _, job_id = store.submit("me", JOB)
+    job_id = store.submit("me", JOB)[1].id
     client.hset(f"kmeans:job:{job_id}", "format", 2)
     with pytest.raises(FormatError):
         store.get("me", job_id)
@@ -143,9 +146,9 @@ def test_in_any_order_of_events_an_ended_job_stays_so_and_delete_frees_all(
     client, store, leases, lapse, seed
 ):
     rng = random.Random(seed)
-    ids, held = [store.submit("me", JOB)[1]], [leases.claim("small", "first")]
+    ids, held = [store.submit("me", JOB)[1].id], [leases.claim("small", "first")]
     events = [
-        lambda: ids.append(store.submit("me", JOB, rng.choice([None, str(rng.random())]))[1]),
+        lambda: ids.append(store.submit("me", JOB, rng.choice([None, str(rng.random())]))[1].id),
         lambda: held.extend(filter(None, [leases.claim("small", str(rng.random()))])),
         lambda: leases.succeed(rng.choice(held[-3:]), outcome()),
         lambda: leases.fail(rng.choice(held[-3:]), "code", "detail"),

@@ -1,8 +1,10 @@
 """Limits and misbehaving clients, on an API with small limits and no worker."""
 
+import json
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, suppress
+from http.client import HTTPResponse
 
 import numpy as np
 import pytest
@@ -181,12 +183,44 @@ def test_long_polls_past_their_share_of_the_threads_are_answered_at_once(patient
         assert [poll.result().json()["status"] for poll in polls] == ["cancelled"] * 3
 
 
-def test_uploads_share_a_memory_budget(patient):
-    with connect(patient, upload_head("Content-Length: 2500000")):
-        time.sleep(1)
-        refusal = problem(patient.http.post("/v1/jobs", **zeros(200_000, k=1)), 429)
-        assert "KMEANS_UPLOAD_MEMORY" in refusal["detail"]
-    submit(patient, **zeros(500_000, k=1))  # alone, one may pass the budget
+def test_an_upload_holds_only_the_memory_that_it_has_filled(patient):
+    with connect(patient, upload_head("Content-Length: 8000000")):
+        time.sleep(0.2)
+        submit(patient, **zeros(200_000, k=1))
+
+
+def test_an_upload_waits_while_a_larger_one_fills_the_memory(patient):
+    with ThreadPoolExecutor() as pool:
+        with connect(patient, upload_head("Content-Length: 8000000") + b"1\n" * 3_999_999):
+            time.sleep(0.5)
+            waiting = pool.submit(submit, patient, **zeros(200_000, k=1))
+            with pytest.raises(TimeoutError):
+                waiting.result(timeout=1)
+        assert waiting.result()
+
+
+def test_uploads_that_together_pass_the_memory_do_not_wait_for_each_other(patient):
+    with ThreadPoolExecutor() as pool:
+        ids = set(pool.map(lambda _: submit(patient, **zeros(1_000_000, k=1)), range(2)))
+    assert len(ids) == 2
+
+
+@pytest.mark.parametrize(
+    ("head", "status"),
+    [
+        (b"GET /healthz HTTP/1.1\r\nAuthorization Bearer hush", 400),
+        (b"hush,1,2", 400),
+        (b"GET /v1/jobs?" + b"hush" * 3000 + b" HTTP/1.1", 414),
+        (b"GET /healthz HTTP/1.1\r\nCookie: " + b"hush" * 3000, 431),
+    ],
+    ids=["header", "line", "long URL", "long header"],
+)
+def test_malformed_http_gets_a_problem_document_and_stays_out_of_the_log(small, head, status):
+    with connect(small, head + b"\r\n\r\n") as connection, HTTPResponse(connection) as response:
+        response.begin()
+        assert response.headers["Content-Type"] == "application/problem+json"
+        assert response.status == json.load(response)["status"] == status
+    assert "hush" not in small.api.log
 
 
 def test_a_connection_that_never_completes_its_request_is_closed(small):
