@@ -1,6 +1,6 @@
-"""The stored form of a model: an npz file of plain arrays, named after its fields. No pickle.
+"""The stored form of a dataclass: an npz file of plain arrays, named after its fields. No pickle.
 
-Stored models must open in every later release. Renaming a field, or changing what it means, takes
+Stored records must open in every later release. Renaming a field, or changing what it means, takes
 a new FORMAT_VERSION and a way to read the old ones.
 """
 
@@ -28,7 +28,7 @@ def pack(record: object) -> bytes:
 def unpack(kind: type[Record], stored: bytes) -> Record:
     with np.load(io.BytesIO(stored), allow_pickle=False) as arrays:
         if (version := int(arrays["version"])) != FORMAT_VERSION:
-            detail = f"the model has format {version}, and this release reads {FORMAT_VERSION}"
+            detail = f"the record has format {version}, and this release reads {FORMAT_VERSION}"
             raise InputError(detail)
         record: Record = _build(kind, arrays, "")
     return record

@@ -4,19 +4,17 @@ The worker draws the sample while it still holds the input, so a picture costs t
 size of job and outlives the input.
 """
 
-import io
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kmeans_core import Fit, Model
+from kmeans_core import Fit, Model, archive
 from kmeans_core.arrays import Floats, Matrix
 
 Indices = NDArray[np.integer[Any]]
 
-FORMAT_VERSION = 1
 MAX_DIRECT_COLUMNS = 3
 SAMPLE_ROWS = 4000
 MIN_SAMPLE_ROWS = 500
@@ -43,22 +41,11 @@ class PlotSample:
     anomaly_count: int  # in the whole input
 
     def to_bytes(self) -> bytes:
-        buffer = io.BytesIO()
-        for value in (FORMAT_VERSION, *(getattr(self, field.name) for field in fields(self))):
-            np.save(buffer, value, allow_pickle=False)
-        return buffer.getvalue()
+        return archive.pack(self)
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> Self:
-        buffer = io.BytesIO(stored)
-        version = np.load(buffer)
-        if version != FORMAT_VERSION:
-            raise ValueError(
-                f"plot sample has format {version}; this release reads {FORMAT_VERSION}"
-            )
-        arrays = (np.load(buffer) for _ in fields(cls))
-        values: list[Any] = [array if array.ndim else array.item() for array in arrays]
-        return cls(*values)
+        return archive.unpack(cls, stored)
 
 
 class _View(NamedTuple):
