@@ -28,9 +28,7 @@ class Upload:
 
 
 def read_multipart(body: Body, boundary: str, limits: Limits) -> Upload:
-    parser = MultiPartParser(
-        lambda *_, **__: io.BytesIO(), buffer_size=1 << 18, max_form_parts=_MAX_PARTS
-    )
+    parser = MultiPartParser(lambda *_, **__: io.BytesIO(), max_form_parts=_MAX_PARTS)
     try:
         form, files = parser.parse(pa.BufferReader(body), boundary.encode(), len(body))
     except (ValueError, RequestEntityTooLarge):

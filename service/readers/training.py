@@ -10,6 +10,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from kmeans_core.errors import InputError
+from kmeans_core.threads import Team
+from kmeans_core.validation import as_matrix, magnitude
 from kmeans_jobs.layout import InputSummary, Layout, SourceColumn, TrainingOptions
 from service.problems import Problem, invalid
 from service.readers.columns.categories import find_categories
@@ -128,7 +130,7 @@ def _listed_weights(options: TrainingOptions) -> NDArray[np.float64] | None:
 
 
 def _count_gaps(matrix: Matrix, layout: Layout) -> dict[str, int]:
-    if layout.missing == "error" or not np.isnan(matrix.min()):
+    if layout.missing == "error" or np.isfinite(magnitude(as_matrix(matrix), Team())):
         return {}
     counts = np.count_nonzero(np.isnan(matrix), axis=0).tolist()
     names = (column.name for column in layout.columns for _ in column.features)

@@ -8,6 +8,7 @@ import math
 import re
 from functools import lru_cache
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -29,6 +30,7 @@ _ID_NAME = re.compile(
     r"(.* )?(zip|zip ?code|post(al)? ?code|(tele)?phone( ?(number|no))?|sku|isbn|ean|upc|ssn)"
 )
 _ID_NAME_IF_DISTINCT = re.compile(rf"id .*|({_THINGS})( ?num)?|key|pk|code")
+_ID_ENDINGS = ("id", "nr", "nummer", "number", "ref")
 _ROW_NAME = re.compile(
     r"#|no|nr|index|idx|row ?(names?|num|number|no|index)?|(s|sl|sr) ?no|unnamed [0-9]+|"
     r"index level [0-9]+"
@@ -44,6 +46,7 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _FEWEST_ROWS_TO_COUNT = 10  # 1, 2, 3 is as likely a measurement
+_LOWEST_FIRST_ID = 1000
 # A date as a number: a spreadsheet's days from 1927 to 2064, or digits, or seconds since 1970.
 _DATE_RANGES = ((10_000, 60_000), (19_000_101, math.inf))
 
@@ -110,10 +113,13 @@ def _why_numbers_ignored(column: Column, values: pa.ChunkedArray, has_header: bo
         return ID
     if _ID_NAME_IF_DISTINCT.fullmatch(words) and _are_keys(values):
         return ID
-    if words.endswith("id") and len(values) >= _FEWEST_ROWS_TO_COUNT and _are_consecutive(values):
+    if words.endswith(_ID_ENDINGS) and _count_starts_at(values) is not None:
         return ID
-    if column.position == 0 and _counts_rows(values):
-        return ROW_NUMBER
+    if column.position == 0 and (start := _count_starts_at(values)) is not None:
+        if start in (0, 1):
+            return ROW_NUMBER
+        if start >= _LOWEST_FIRST_ID and start not in spelling.YEARS:
+            return ID
     if _DATE_NAME.fullmatch(words) and _could_be_dates(values):
         return "date"
     if nameless and 2 * _filled(values) < len(values):
@@ -149,8 +155,8 @@ def _are_whole(values: pa.ChunkedArray) -> bool:
 def _are_consecutive(values: pa.ChunkedArray) -> bool:
     if values.null_count or not _are_whole(values[:1]):
         return False
-    column = values.to_numpy()
-    return bool((column[:-1] + 1 == column[1:]).all())
+    with np.errstate(invalid="ignore", over="ignore"):  # the core will refuse such values
+        return all((np.diff(part.to_numpy()) == 1).all() for part in (values[:100], values))
 
 
 def _are_keys(values: pa.ChunkedArray) -> bool:
@@ -160,7 +166,8 @@ def _are_keys(values: pa.ChunkedArray) -> bool:
     return _are_whole(values) and pc.count_distinct(values).as_py() == len(values)
 
 
-def _counts_rows(values: pa.ChunkedArray) -> bool:
-    if len(values) < _FEWEST_ROWS_TO_COUNT:
-        return False
-    return values[:2].to_pylist() in ([0, 1], [1, 2]) and _are_consecutive(values)
+def _count_starts_at(values: pa.ChunkedArray) -> int | None:
+    """The first value, if there are enough and each is one more than the last."""
+    if len(values) >= _FEWEST_ROWS_TO_COUNT and _are_consecutive(values):
+        return int(values[0].as_py())
+    return None

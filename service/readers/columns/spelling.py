@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 GAPS = frozenset({"", "na", "n/a", "nan", "null", "#n/a", "<na>", "\\n"})
 NUMBER_GAPS = GAPS | {"none", "n.a.", "?", "."}
 
+YEARS = range(1800, 2200)
+
 GROUPING = "[ '\u00a0\u2009\u202f\u2019]"
 CURRENCY = "(?:US|[ACR])?[$€£¥₹₩₽₺₪₫₴฿]"
 _SPACE = "[ \u00a0\u202f]"

@@ -4,10 +4,13 @@ import codecs
 import json
 
 import numpy as np
+from numpy.typing import NDArray
+
+from kmeans_core.threads import Team
 
 Body = bytes | memoryview
 
-_BLOCK_BYTES = 1 << 18  # keeps NumPy's temporaries in cache
+_BLOCK_BYTES = 1 << 19  # keeps NumPy's temporaries in cache
 
 
 def to_utf8(body: Body, encoding: str | None) -> memoryview:
@@ -22,5 +25,9 @@ def to_utf8(body: Body, encoding: str | None) -> memoryview:
 def count_bytes(body: Body, wanted: bytes) -> int:
     """How many of the body's bytes are among `wanted`."""
     data = np.frombuffer(body, np.uint8)
-    blocks = (data[start : start + _BLOCK_BYTES] for start in range(0, len(data), _BLOCK_BYTES))
-    return sum(int(np.count_nonzero(block == byte)) for block in blocks for byte in wanted)
+    blocks = [data[start : start + _BLOCK_BYTES] for start in range(0, len(data), _BLOCK_BYTES)]
+
+    def count(block: NDArray[np.uint8]) -> int:
+        return sum(int(np.count_nonzero(block == byte)) for byte in wanted)
+
+    return sum(Team().map(count, blocks))

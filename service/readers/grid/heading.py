@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from service.problems import invalid
-from service.readers.columns.spelling import is_dash, is_gap, is_number
+from service.readers.columns.spelling import YEARS, is_dash, is_gap, is_number
 
 Grid = list[list[str]]  # trimmed cells, line by line
 
 HEAD_LINES = 200
 _FEWEST_ROWS_AS_EVIDENCE = 5
-_YEARS = range(1800, 2200)
 
 
 @dataclass(frozen=True)
@@ -127,7 +126,7 @@ def _numbers_as_names(grid: Grid, index: int, forced: bool) -> int | None:
     labels = [int(cell) if _is_short_integer(cell) else -1 for cell in row if is_number(cell)]
     if forced or len(labels) < 2 or not below:
         return index if forced else None
-    if all(label in _YEARS for label in labels) and all(a < b for a, b in pairwise(labels)):
+    if all(label in YEARS for label in labels) and all(a < b for a, b in pairwise(labels)):
         return None if any(map(_holds_only_years, below)) else index
     if labels != list(range(len(labels))):
         return None
@@ -140,7 +139,7 @@ def _numbers_as_names(grid: Grid, index: int, forced: bool) -> int | None:
 
 
 def _holds_only_years(row: list[str]) -> bool:
-    return all(_is_short_integer(cell) and int(cell) in _YEARS for cell in row if is_number(cell))
+    return all(_is_short_integer(cell) and int(cell) in YEARS for cell in row if is_number(cell))
 
 
 def _is_short_integer(cell: str) -> bool:

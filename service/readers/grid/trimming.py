@@ -1,7 +1,10 @@
 """Removes what lies among and below the rows of a text file or a sheet but is not a row."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import starmap
+from math import isclose
 
 import numpy as np
 import pyarrow as pa
@@ -13,8 +16,12 @@ from service.readers.columns.spelling import is_gap, is_number
 from service.readers.errors import no_rows
 from service.readers.table import Table, is_text
 
+Figure = tuple[float, pa.ChunkedArray]
+
 _MAX_NOTES = 20
 _MAX_SUMMARIES = 3
+_FEWEST_ROWS_TO_SUM = 5
+_ROUNDING = 0.005  # a sheet shows its totals rounded
 _SUMMARY_LABEL = re.compile(
     r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|gesamt|average|avg|mean|合计|合計)\b.{0,20}",
     re.IGNORECASE,
@@ -90,13 +97,10 @@ def _ends_in_summaries(table: Table, count: int, decimal: str | None) -> bool:
     A label alone does not decide it, since a customer may be called Total.
     """
     end = table.rows - count
-    labelled = [_is_labelled(table, row) for row in range(end, table.rows)]
-    if not all(labelled) and (count > 1 or end < 5):
-        return False
-    numbers = NumberReader(table, decimal)
-    return all(
-        _is_summary(numbers, end, end + offset, label) for offset, label in enumerate(labelled)
-    )
+    rows, numbers = range(end, table.rows), NumberReader(table, decimal)
+    if all(_is_labelled(table, row) for row in rows):
+        return all(any(starmap(_is_sum_or_mean, _figures(numbers, row, end))) for row in rows)
+    return count == 1 and end >= _FEWEST_ROWS_TO_SUM and _are_sums(_figures(numbers, end, end))
 
 
 def _is_labelled(table: Table, row: int) -> bool:
@@ -104,30 +108,27 @@ def _is_labelled(table: Table, row: int) -> bool:
     return any(text and _SUMMARY_LABEL.fullmatch(text.strip()) for text in texts)
 
 
-def _is_summary(numbers: NumberReader, end: int, row: int, labelled: bool) -> bool:
-    """A labelled row needs one sum or mean. Any other needs two sums and no other number."""
-    sums = 0
+def _figures(numbers: NumberReader, row: int, end: int) -> Iterator[Figure]:
+    """Each number in the row, with its column's numbers above `end`."""
     for column in numbers.table.columns:
         cell = column.values[row].as_py()
         if cell is None or (isinstance(cell, str) and not is_number(cell.strip())):
             continue
         parsed = numbers.parse(column)
-        if parsed is None or (value := parsed.values[row].as_py()) is None:
-            continue
-        above = parsed.values[:end].cast(pa.float64(), safe=False)
-        total = pc.sum(above, min_count=0).as_py()
-        if labelled and (_is_near(value, total) or _is_near(value, pc.mean(above).as_py())):
-            return True
-        if not labelled and abs(value - total) > 1e-6 * abs(total):
+        if parsed and (value := parsed.values[row].as_py()) is not None:
+            yield value, parsed.values[:end].cast(pa.float64(), safe=False)
+
+
+def _is_sum_or_mean(value: float, above: pa.ChunkedArray) -> bool:
+    candidates = pc.sum(above).as_py(), pc.mean(above).as_py()
+    return any(exact and isclose(value, exact, rel_tol=_ROUNDING) for exact in candidates)
+
+
+def _are_sums(figures: Iterable[Figure]) -> bool:
+    """With no label, every number must be an exact sum, and two must be of values that vary."""
+    telling = 0
+    for value, above in figures:
+        if not isclose(value, pc.sum(above, min_count=0).as_py(), rel_tol=1e-6):
             return False
-        sums += (
-            not labelled
-            and pc.sum(pc.not_equal(above, 0.0), min_count=0).as_py() > 2
-            and total != 0
-        )
-    return sums >= 2
-
-
-def _is_near(shown: float, exact: float | None) -> bool:
-    """A sheet shows sums rounded."""
-    return bool(exact) and exact is not None and abs(shown - exact) <= 0.005 * abs(exact)
+        telling += value != 0 and pc.count_distinct(above).as_py() > 2
+    return telling >= 2
