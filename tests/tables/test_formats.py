@@ -61,6 +61,12 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(media_type):
     assert refused
 
 
+def test_a_parquet_footer_that_contradicts_itself_does_not_end_the_process():
+    optional, required = b"\x25\x02\x18\x01t", b"\x25\x00\x18\x01t"
+    body = parquet({"a": [1, 2], "t": ["x", "y"]}).replace(optional, required)
+    assert "histogram" in refusal(read, body, PARQUET).detail
+
+
 def test_records_may_differ_in_their_keys_and_an_empty_one_is_a_row():
     training = read([{"a": 1}, {}, {"b": 2, "a": "3", "tags": ["x"]}], JSON)
     np.testing.assert_array_equal(training.matrix, [[1, np.nan], [np.nan] * 2, [3, 2]])
@@ -153,6 +159,12 @@ def _bombs():
 def test_a_small_file_that_unpacks_past_a_limit_is_refused(body, media_type):
     assert len(body) < 30_000
     assert "KMEANS_MAX_" in refusal(read, body, media_type, limits=SMALL, status=413).detail
+
+
+def test_a_tiny_workbook_cannot_take_gigabytes_under_the_default_limits():
+    body = workbook(a=lambda sheet: (sheet.write("A1", 1), sheet.write("AX1000000", 1)))
+    limits = Limits(250_000_000, 20_000, 1 << 31)
+    assert "stray cell" in refusal(read, body, XLSX, limits=limits, status=413).detail
 
 
 def test_a_sheet_is_read_as_a_text_file_is():

@@ -1,9 +1,12 @@
+import base64
+import json
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import httpx
 import pytest
 
-from kmeans_jobs.models import ModelStore
+from kmeans_jobs.models import ModelStore, NamedModel
 from kmeans_jobs.record import FormatError
 from kmeans_jobs.settings import Settings
 from tests.stack import Stack
@@ -57,6 +60,24 @@ def test_every_process_serves_a_replacement_at_once_and_never_a_mixture(stack):
             put(stack, "live", jobs[turn % 2])
             assert set(during) <= {10, 20}
             assert set(pool.map(distance, range(12))) == {(10, 20)[turn % 2]}
+
+
+def test_a_model_stored_in_format_1_opens(stack):
+    """The file is the Redis hash as the first release wrote it. It must never be changed.
+
+    It was fitted, with standard scaling, to four rows (x=-1, kind=a) and one (x=4, kind=b).
+    """
+    fields = json.loads(Path(__file__).with_name("model_format_1.json").read_text())
+    fields["scorer"] = base64.b64decode(fields["scorer"])
+    stack.redis.client.hset("kmeans:model:local:format-1", mapping=fields)
+    model = NamedModel.model_validate_json(stack.http.get("/v1/models/format-1").content)
+    assert model.result.centroids == [[-1, 1, 0], [4, 0, 1]]
+    rows = b"kind,x\na,-1\nb,6\na,\nc,-1\n"
+    url, headers = "/v1/models/format-1/anomalies", {"Content-Type": "text/csv"}
+    answer = stack.http.post(url, content=rows, headers=headers).json()
+    assert answer["labels"] == [0, 1, 0, 0]
+    assert answer["distances"] == pytest.approx([0, 1, 0.5, 1])
+    assert answer["is_anomaly"][:2] == [False, True]
 
 
 def test_a_record_from_a_later_release_is_not_misread(redis_server, redis_url):

@@ -83,6 +83,15 @@ def test_the_csv_of_labels_carries_the_ids_as_text(stack):
     assert [warning["code"] for warning in job["warnings"]] == ["skipped_lines"]
 
 
+def test_the_csv_of_scored_rows_carries_their_ids_and_keeps_names_as_text(stack):
+    job = stack.run(**sending(b"<script>,=1+1,$_{$\n0,0,0\n1,1,1\n", k=1))
+    request = sending(b"$_{$,user_id,=1+1,<script>\n0,007,90,0\n", explain=1)
+    request["headers"]["Accept"] = CSV
+    answer = stack.http.post(f"/v1/jobs/{job['id']}/anomalies", **request)
+    (row,) = csv.DictReader(answer.text.splitlines())
+    assert (row["user_id"], row["column_1"]) == ("007", "'=1+1")
+
+
 @pytest.mark.parametrize(
     ("cell", "params", "column"),
     [("inf", {}, "b"), ("", {"missing": "error"}, "b"), ("-1", {"weight_column": "b"}, "b")],

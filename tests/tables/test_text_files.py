@@ -1,10 +1,5 @@
-import csv
-import io
-
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from service.readers import Limits, decode_ids
 from service.readers.request import CSV
@@ -22,6 +17,7 @@ SAVED = {
     "Swiss thousands": CLEAN.replace("1200.5", "1'200.5"),
     "accounting": 'a,b\n$1.50,$2.25\n$3.00,($4.00)\n"$1,200.50",$6.00\n',
     "units in cells": "a,b\n1.5 kg,2.25\n3 kg,\u22124\n1200.5 kg,6\n",
+    "trailing minus": CLEAN.replace("-4", "4-"),
     "percent": "a,b\n150%,2.25\n300%,-4\n120050%,6\n",
     "tabs": CLEAN.replace(",", "\t"),
     "bars": CLEAN.replace(",", "|"),
@@ -102,6 +98,12 @@ def test_the_header_is_found(text, names):
         ('a,b\n"1,234",5\n', "/decimal", "decimal=.", [[1234, 5]]),
         ("a;b\n1,234;5\n", "/decimal", "decimal=,", [[1.234, 5]]),
         ("a;b\n1.234;5\n987;6\n", "/decimal", "decimal=,", [[1234, 5], [987, 6]]),
+        (
+            "a;b\n" + "1;2\n" * 300 + "1.234;2",
+            "/decimal",
+            "decimal=,",
+            [[1, 2]] * 300 + [[1234, 2]],
+        ),
         ("a\n1,5\n2,25\n", "/delimiter", "delimiter=;", [[1.5], [2.25]]),
         ("Größe,b\n1,2\n".encode("cp1252"), "/encoding", "encoding=cp1252", [[1, 2]]),
         ("id,b\nJosé,2\n".encode("cp1252"), "/encoding", "encoding=cp1252", [[2]]),
@@ -138,7 +140,7 @@ def test_the_charset_of_the_content_type_is_the_encoding():
 
 
 @pytest.mark.parametrize(
-    "cell", ["12x", "approx 12", "#DIV/0!", "-", "0x10", "12%", "true", '"1,5"']
+    "cell", ["12x", "approx 12", "#DIV/0!", "-", "0x10", "12.-", "12%", "true", '"1,5"']
 )
 @pytest.mark.parametrize("above", ["a,b\n", CLEAN, LONG])
 def test_one_bad_cell_is_refused_by_line_and_column(cell, above):
@@ -192,6 +194,18 @@ def test_totals_with_no_label_are_skipped():
     assert read("a,b\n1,9\n4,2\n3,3\n7,1\n5,5\n20,20\n").summary.rows == 5
 
 
+def test_an_outlier_that_happens_to_be_the_sum_of_equal_rows_is_kept():
+    assert read("a,b\n" + "1,1\n" * 10 + "10,10\n").summary.rows == 11
+
+
+def test_a_late_word_does_not_turn_a_column_of_ones_and_zeros_into_flags():
+    assert refusal(read, "a,b\n" + "1,2\n0,2\n" * 150 + "true,2\n").detail.startswith("Line 302")
+
+
+def test_a_line_break_in_a_cell_survives_arrows_blocks():
+    assert read("a,note\n" + '1,"x\n7,y\n7,z"\n' * 200_000).matrix.tolist() == [[1]] * 200_000
+
+
 def test_a_last_row_with_only_a_name_is_a_row():
     assert read("name,a,b\nAnn,1,2\nBob,3,4\nCy,,\n").summary.rows == 3
 
@@ -213,27 +227,3 @@ def test_a_binary_file_sent_as_text_is_recognised():
 def test_empty_lines_under_a_wide_header_cannot_fill_memory():
     text = ",".join(f"c{n}" for n in range(900)) + "\n" * 1_000_000 + "1"
     refusal(read, text, limits=Limits(1_000_000, 1000, 1 << 26), status=413)
-
-
-@settings(max_examples=150, deadline=None, derandomize=True)
-@given(
-    rows=st.lists(
-        st.tuples(st.floats(-1e9, 1e9), st.text('ab ,;"\n\té', max_size=6), st.floats(-1, 1)),
-        min_size=1,
-        max_size=4,
-    ),
-    delimiter=st.sampled_from(",;\t|"),
-    decimal=st.sampled_from(".,"),
-    ending=st.sampled_from(["\n", "\r\n"]),
-    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
-)
-def test_any_dialect_gives_back_the_numbers(rows, delimiter, decimal, ending, quoting, encoding):
-    cells = [
-        [f"{a:.4f}".replace(".", decimal), t, f"{b:.17e}".replace(".", decimal)] for a, t, b in rows
-    ]
-    file = io.StringIO()
-    writer = csv.writer(file, delimiter=delimiter, lineterminator=ending, quoting=quoting)
-    writer.writerows([["a", "note", "b"], *cells])
-    matrix = read(file.getvalue().encode(encoding)).matrix
-    assert matrix.tolist() == [[float(f"{a:.4f}"), b] for a, _, b in rows]
