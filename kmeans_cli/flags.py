@@ -105,7 +105,7 @@ def connected(command: Command) -> Command:
     def run(url: str | None, api_key: str | None, **arguments: Any) -> None:
         from kmeans_client import Client, KMeansError
 
-        gc.freeze()  # Or collecting the imported modules at exit takes a seventh of a quick command.
+        gc.freeze()  # Collecting the modules at exit would take a seventh of a quick command.
         try:
             with Client(url, api_key) as client:
                 command(client, **arguments)

@@ -17,7 +17,7 @@ from kmeans_client import payloads, verdicts
 from kmeans_client.documents import Job, JobSummary, Model, ModelSummary, Status, SucceededJob
 from kmeans_client.errors import JobError, KMeansError
 from kmeans_client.options import FileOptions, JobOptions, ScoreOptions
-from kmeans_client.payloads import Data
+from kmeans_client.payloads import ARROW, CSV, JSON, NPY, Data
 from kmeans_client.transport import Payload, Transport
 from kmeans_client.verdicts import Anomalies, Prediction, TrainingAnomalies
 
@@ -30,7 +30,7 @@ DEFAULT_URL = "http://127.0.0.1:8000"
 JOB_ID = re.compile(r"[0-9a-f]{24}")
 LONG_POLL_SECONDS = 30
 PROGRESS_SECONDS = 1
-NPY_FROM_ROWS = 500
+NPY_FROM_BYTES = 16_000
 
 JobOrId = JobSummary | str
 JobOrModel = JobSummary | ModelSummary | str
@@ -98,7 +98,7 @@ class Client:
         **options: Unpack[JobOptions],
     ) -> Job:
         """Return as soon as the job is stored, or give it up to `wait` seconds to end."""
-        payload = payloads.encode(data, {"k": k, **options})
+        payload = payloads.encode(data, {"k": k, **options}, keep_name=True)
         headers = {"Idempotency-Key": idempotency_key or os.urandom(16).hex()}
         return _job(self._request("POST", "/v1/jobs", payload, headers=headers, wait=wait).data)
 
@@ -142,30 +142,28 @@ class Client:
         """The cluster of each input row, in input order."""
         import numpy as np
 
-        labels: NDArray[np.int32] = np.load(io.BytesIO(self._labels(job, payloads.NPY)))
+        labels: NDArray[np.int32] = np.load(io.BytesIO(self._labels(job, NPY)))
         return labels
 
     def labels_csv(self, job: JobOrId) -> bytes:
         """The labels, beside the table's id column if it has one."""
-        return self._labels(job, "text/csv")
+        return self._labels(job, CSV)
 
     def predict(self, target: JobOrModel, data: Data, **options: Unpack[FileOptions]) -> Prediction:
-        accept = _answer_type(data, options)
-        return verdicts.decode(self._score(target, "predict", data, options, accept), Prediction)
+        return verdicts.decode(self._score(target, "predict", data, options), Prediction)
 
     def predict_csv(self, target: JobOrModel, data: Data, **options: Unpack[FileOptions]) -> bytes:
-        return self._score(target, "predict", data, options, "text/csv").data
+        return self._score(target, "predict", data, options, CSV).data
 
     def anomalies(
         self, target: JobOrModel, data: Data, **options: Unpack[ScoreOptions]
     ) -> Anomalies:
-        accept = _answer_type(data, options)
-        return verdicts.decode(self._score(target, "anomalies", data, options, accept), Anomalies)
+        return verdicts.decode(self._score(target, "anomalies", data, options), Anomalies)
 
     def anomalies_csv(
         self, target: JobOrModel, data: Data, **options: Unpack[ScoreOptions]
     ) -> bytes:
-        return self._score(target, "anomalies", data, options, "text/csv").data
+        return self._score(target, "anomalies", data, options, CSV).data
 
     def training_anomalies(self, job: JobOrId, limit: int | None = None) -> TrainingAnomalies:
         """The most anomalous of the job's own rows, worst first."""
@@ -215,16 +213,17 @@ class Client:
         route: str,
         data: Data,
         options: Mapping[str, object],
-        accept: str,
+        accept: str | None = None,
     ) -> BaseHTTPResponse:
-        path, payload = f"{_path(target)}/{route}", payloads.encode(data, options)
-        return self._request("POST", path, payload, headers={"Accept": accept})
+        payload = payloads.encode(data, options)
+        headers = {"Accept": accept or _answer_type(payload, options)}
+        return self._request("POST", f"{_path(target)}/{route}", payload, headers=headers)
 
 
-def _answer_type(data: Data, options: Mapping[str, object]) -> str:
+def _answer_type(payload: Payload, options: Mapping[str, object]) -> str:
     """npy is quicker for many rows, but only JSON holds contributions and skipped lines."""
-    many = getattr(data, "shape", ()) >= (NPY_FROM_ROWS,)
-    return payloads.NPY if many and not options.get("explain") else "application/json"
+    many = payload.media_type in (NPY, ARROW) and payload.size >= NPY_FROM_BYTES
+    return NPY if many and not options.get("explain") else JSON
 
 
 def _job(body: bytes) -> Job:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:  # NumPy and pyarrow load when they are needed: sending a file
 
 Data: TypeAlias = "ArrayLike | Sequence[Mapping[str, object]] | str | os.PathLike[str] | bytes"
 
-NPY = "application/x-npy"
+JSON, CSV, NPY = "application/json", "text/csv", "application/x-npy"
 ARROW = "application/vnd.apache.arrow.stream"
 MAX_QUERY_BYTES = 1000  # Percent-encoded, it still fits a request line of 4 KB.
 
@@ -32,13 +32,15 @@ class Body(NamedTuple):
     name: str = ""
 
 
-def encode(data: Data, options: Mapping[str, object]) -> Payload:
+def encode(data: Data, options: Mapping[str, object], *, keep_name: bool = False) -> Payload:
+    """A form carries a file's name and long options, but takes the service longer to read."""
     given = {name: value for name, value in options.items() if value is not None}
     body = _body(data)
     if body is None:
         return as_json({"data": data, **given})
     encoded = _json(given)
-    if body.name or len(encoded) > MAX_QUERY_BYTES:
+    needs_name = body.name and (keep_name or not body.name.endswith(".csv"))
+    if needs_name or len(encoded) > MAX_QUERY_BYTES:
         return _form(body, encoded)
     plain = msgspec.json.decode(encoded)
     query = {name: v if isinstance(v, str) else _json(v).decode() for name, v in plain.items()}
@@ -46,7 +48,7 @@ def encode(data: Data, options: Mapping[str, object]) -> Payload:
 
 
 def as_json(document: object) -> Payload:
-    return Payload("application/json", [_json(document)])
+    return Payload(JSON, [_json(document)])
 
 
 def _form(body: Body, options: bytes) -> Payload:
@@ -58,7 +60,7 @@ def _form(body: Body, options: bytes) -> Payload:
         field.make_multipart(content_type=media_type)
         return f"--{boundary}\r\n{field.render_headers()}".encode(errors="replace")
 
-    start = heading("options", None, "application/json") + options + b"\r\n"
+    start = heading("options", None, JSON) + options + b"\r\n"
     start += heading("file", body.name or "data", body.media_type)
     end = f"\r\n--{boundary}--\r\n".encode()
     return Payload(f"multipart/form-data; boundary={boundary}", [start, *body.parts, end])
@@ -67,7 +69,7 @@ def _form(body: Body, options: bytes) -> Payload:
 def _body(data: Any) -> Body | None:
     """None for what goes as JSON, in which the service can point at a bad cell."""
     if isinstance(data, bytes):
-        return Body("text/csv", [data])
+        return Body(CSV, [data])
     if isinstance(data, str | os.PathLike):
         return _file(Path(data))
     if hasattr(data, "columns") and hasattr(data, "__arrow_c_stream__"):
@@ -83,7 +85,7 @@ def _file(path: Path) -> Body:
             content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
     if path.suffix == ".npy":  # Unpacking a form would take longer than reading the array.
         return Body(NPY, [content])
-    return Body("text/csv", [content], path.name)
+    return Body(CSV, [content], path.name)
 
 
 def _array(data: Any) -> Body | None:

@@ -25,6 +25,10 @@ class Payload:
     parts: Sequence[bytes | memoryview] = ()
     query: Mapping[str, object] = field(default_factory=dict)
 
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.parts))
+
 
 class Transport:
     def __init__(self, url: str, api_key: str, timeout: float, retries: int) -> None:
@@ -82,7 +86,7 @@ def _headers(payload: Payload, wait: int) -> dict[str, str]:
     headers = {"Prefer": f"wait={wait}"} if wait else {}
     if payload.media_type:
         headers["Content-Type"] = payload.media_type
-        headers["Content-Length"] = str(sum(map(len, payload.parts)))
+        headers["Content-Length"] = str(payload.size)
     return headers
 
 

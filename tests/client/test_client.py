@@ -147,6 +147,14 @@ def test_a_rows_verdict_is_the_same_in_a_large_batch_which_comes_back_binary(cli
     np.testing.assert_array_equal(client.predict(job, rows).labels, large.labels)
 
 
+def test_a_file_is_scored_with_its_skipped_lines(client, job, tmp_path):
+    path = tmp_path / "new.csv"
+    path.write_text("b,a\n20,20\n\n" + "0,0\n" * 10_000)
+    found = client.anomalies(job, path)
+    assert found.labels.tolist() == [1] + [0] * 10_000
+    assert found.skipped_lines == [3]
+
+
 def test_a_named_model_is_used_like_a_job(client, job):
     model = client.save_model("client-test", job)
     assert client.model("client-test") == model
