@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kmeans_core.arrays import Floats, Indices, Integers, Singles
-from kmeans_core.kernels.coding import FAR
+from kmeans_core.arrays import Floats, Indices, Integers, Matrix, Singles
+from kmeans_core.kernels.coding import FAR, aligned
 from kmeans_core.kernels.compiler import inline, kernel, routine, signed
 from kmeans_core.kernels.distance import Rows, round_up
 from kmeans_core.kernels.lists import append_flagged, pad
@@ -32,7 +32,6 @@ from kmeans_core.kernels.vectors import (
 )
 
 _SPAN_BYTES = 400_000
-_LINE = 64  # bytes
 
 
 class Scratch(NamedTuple):
@@ -83,9 +82,11 @@ def _list_doubtful(partition: Partition, scratch: Scratch, start: int, stop: int
 
 
 @inline
-def _fetch(matrix: Integers, row: int) -> None:
+def _fetch(matrix: Matrix, row: int) -> None:
+    """Start reading a row. The processor goes on with a long one by itself."""
     columns = matrix.shape[1]
-    for column in range(0, min(columns, 8 * _LINE // matrix.itemsize), _LINE // matrix.itemsize):
+    prefetch(matrix, row * columns + columns - 1)
+    for column in range(0, min(columns, 128), 16):
         prefetch(matrix, row * columns + column)
 
 
@@ -100,9 +101,10 @@ def _score_groups(
         last = min(first + partition.group_panels, len(centroids.panels))
         listed = scratch.listed[group][: pad(scratch.listed[group], scratch.counts[group])]
         best, runner_up = scratch.keys[group, 0], scratch.keys[group, 1]
+        fetched = listed.size if rows.codes.pairs.shape[1] > 8 else 0
         for at in range(0, listed.size, PANEL):
-            for row in listed[at + PANEL : at + 2 * PANEL]:
-                _fetch(rows.codes.pairs, row)
+            for index in range(at + PANEL, min(at + 2 * PANEL, fetched)):
+                _fetch(rows.codes.pairs, listed[np.uint32(index)])
             batch = listed[at : at + PANEL]
             rank(rows.codes, batch, centroids, first, last, screen)
             for slot in range(batch.size):
@@ -172,9 +174,12 @@ def _relabel(
     rows: Rows, partition: Partition, scratch: Scratch, start: int, count: int, changes: Floats
 ) -> None:
     positions, recount = partition.centroids.positions, partition.status[RECOUNT] != 0
+    for index in range(0 if recount else min(count, 8)):
+        _fetch(rows.values, scratch.movers[index])
     for index in range(count):
         row = scratch.movers[index]
-        _fetch(rows.values, scratch.movers[np.uint32(min(index + 4, count - 1))])
+        if not recount:
+            _fetch(rows.values, scratch.movers[np.uint32(min(index + 8, count - 1))])
         winner, label = signed(scratch.winners[np.uint32(row - start)]), signed(partition.labels[row])
         if recount or winner != label:
             if not recount:
@@ -193,7 +198,7 @@ def assign(rows: Rows, partition: Partition, block: int, start: int, stop: int) 
         np.empty(span + PANEL, np.uint32),
         np.empty((groups, span + PANEL), np.uint32),
         np.empty(groups, np.uint32),
-        np.empty((groups, 2, span + PANEL), np.int32),
+        aligned(groups * 2 * (span + PANEL)).reshape(groups, 2, span + PANEL),
         np.empty(span + PANEL, np.uint32),
         np.empty(span + PANEL, np.uint32),
         np.empty(span + PANEL, np.uint32),

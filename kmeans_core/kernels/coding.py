@@ -75,6 +75,14 @@ def encode(rows: Rows, start: int, stop: int) -> None:
 
 
 @kernel
+def aligned(count: int) -> Integers:
+    """Zeros that start a cache line, so that no vector of them straddles two."""
+    room = np.zeros(count + PANEL, np.int32)
+    skip = -signed(room.ctypes.data) // 4 % PANEL
+    return room[skip : skip + count]
+
+
+@kernel
 def new_codes(count: int, columns: int) -> Codes:
     lanes = round_up(count, PANEL)
     pairs = np.empty((count, (columns + 1) // 2), np.int32)
@@ -100,7 +108,7 @@ def new_centroids(rows: Rows, positions: Floats) -> Centroids:
     codes = new_codes(count, columns)
     lanes, width = codes.norms.size, codes.pairs.shape[1]
     codes.norms[:] = FAR
-    panels = np.zeros((lanes // PANEL, width, PANEL), np.int32)
+    panels = aligned(lanes * width).reshape(lanes // PANEL, width, PANEL)
     ranks = np.empty(count, np.int32)
     centroids = Centroids(positions, codes, panels, np.empty(lanes, np.float32), ranks)
     for index in range(count):

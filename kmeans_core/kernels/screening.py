@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kmeans_core.arrays import Indices, Integers
-from kmeans_core.kernels.coding import CODE_LENGTH, Centroids
+from kmeans_core.kernels.coding import CODE_LENGTH, Centroids, aligned
 from kmeans_core.kernels.compiler import inline, kernel, routine
 from kmeans_core.kernels.distance import Codes
 from kmeans_core.kernels.products import STRIP, multiply_strip
@@ -30,14 +30,14 @@ from kmeans_core.kernels.vectors import (
 )
 
 NO_KEY = np.int32(0x7F000000)  # above every key
-BEST, RUNNER_UP = (2 * (2 * PANEL - 2) + side for side in (0, 1))
+BEST, RUNNER_UP = 0, 1
 
 
 class Screen(NamedTuple):
     """One thread's room for scoring, and the constants that bound a score's error."""
 
     products: Integers  # (panels, PANEL, PANEL): of each listed row with each centroid
-    keys: Integers  # (4 * PANEL, PANEL): a knock-out; rows BEST and RUNNER_UP hold its results
+    keys: Integers  # (2, PANEL): the BEST and the RUNNER_UP of each listed row
     mask: np.int32  # the bits of a key that hold the index
     rounding: np.float32  # how far coding can move a point, as a share of its length
     longest: np.float32  # the length of the longest centroid
@@ -52,8 +52,8 @@ def new_screen(centroids: Centroids) -> Screen:
         longest = max(longest, scale)
     rounding = np.sqrt(centroids.positions.shape[1]) / 2 / CODE_LENGTH
     return Screen(
-        np.empty((len(centroids.panels), PANEL, PANEL), np.int32),
-        np.empty((4 * PANEL, PANEL), np.int32),
+        aligned(centroids.factors.size * PANEL).reshape(len(centroids.panels), PANEL, PANEL),
+        aligned(2 * PANEL).reshape(2, PANEL),
         np.int32(mask),
         np.float32(1.02 * rounding / (1 - rounding)),
         np.float32(longest * (1.001 * CODE_LENGTH)),
@@ -92,27 +92,40 @@ def keys_of(
     return (to_bits(scores) & ~screen.mask) | (lane_numbers() | panel * PANEL)
 
 
+@inline
+def _two_smallest(
+    codes: Codes, row: int, centroids: Centroids, first: int, last: int, screen: Screen, slot: int
+) -> tuple[Lanes, Lanes]:
+    best, runner_up = keys_of(codes, row, centroids, first, screen, slot), filled(NO_KEY, PANEL)
+    for panel in range(first + 1, last):
+        found = keys_of(codes, row, centroids, panel, screen, slot)
+        best, runner_up = minimum(best, found), minimum(runner_up, maximum(best, found))
+    return best, runner_up
+
+
+@inline
+def _play_off(left: tuple[Lanes, Lanes], right: tuple[Lanes, Lanes]) -> tuple[Lanes, Lanes]:
+    """Halve the lanes that each row takes up, and so fit the rows of both sides in one vector."""
+    even, odd = even_lanes(left[0], right[0]), odd_lanes(left[0], right[0])
+    runner_up = minimum(even_lanes(left[1], right[1]), odd_lanes(left[1], right[1]))
+    return minimum(even, odd), minimum(runner_up, maximum(even, odd))
+
+
 @routine
 def rank(
     codes: Codes, listed: Indices, centroids: Centroids, first: int, last: int, screen: Screen
 ) -> None:
-    """Like `multiply`, and leave each row's two smallest keys in its lane of the results."""
+    """Like `multiply`, and leave each row's two smallest keys in its lane of `screen.keys`."""
     multiply(codes, listed, centroids, first, last, screen)
-    keys = screen.keys
-    for slot in range(listed.size):
-        best = keys_of(codes, listed[slot], centroids, first, screen, slot)
-        runner_up = filled(NO_KEY, PANEL)
-        for panel in range(first + 1, last):
-            found = keys_of(codes, listed[slot], centroids, panel, screen, slot)
-            best, runner_up = minimum(best, found), minimum(runner_up, maximum(best, found))
-        store(keys, 2 * slot * PANEL, best)
-        store(keys, (2 * slot + 1) * PANEL, runner_up)
-    # Each round halves the lanes that a row takes up, and so packs twice the rows in a vector.
-    for match in range(PANEL - 1):
-        left, right = load(keys, 4 * match * PANEL, PANEL), load(keys, (4 * match + 2) * PANEL, PANEL)
-        even, odd = even_lanes(left, right), odd_lanes(left, right)
-        left = load(keys, (4 * match + 1) * PANEL, PANEL)
-        right = load(keys, (4 * match + 3) * PANEL, PANEL)
-        runner_up = minimum(even_lanes(left, right), odd_lanes(left, right))
-        store(keys, 2 * (PANEL + match) * PANEL, minimum(even, odd))
-        store(keys, (2 * (PANEL + match) + 1) * PANEL, minimum(runner_up, maximum(even, odd)))
+    a = b = c = d = filled(NO_KEY, PANEL), filled(NO_KEY, PANEL)
+    for slot in range(0, PANEL, 4):
+        a, b, c = b, c, d
+        if slot < listed.size:
+            w = _two_smallest(codes, listed[slot], centroids, first, last, screen, slot)
+            x = _two_smallest(codes, listed[slot + 1], centroids, first, last, screen, slot + 1)
+            y = _two_smallest(codes, listed[slot + 2], centroids, first, last, screen, slot + 2)
+            z = _two_smallest(codes, listed[slot + 3], centroids, first, last, screen, slot + 3)
+            d = _play_off(_play_off(w, x), _play_off(y, z))
+    best, runner_up = _play_off(_play_off(a, b), _play_off(c, d))
+    store(screen.keys, BEST * PANEL, best)
+    store(screen.keys, RUNNER_UP * PANEL, runner_up)
