@@ -3,7 +3,10 @@
 import math
 from functools import partial
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from kmeans_core.arrays import Floats, Integers, Matrix
 from kmeans_core.kernels.coding import encode, new_centroids
@@ -37,12 +40,21 @@ def padded_count(rows: Rows) -> int:
     return -(-len(rows.values) // PANEL) * PANEL
 
 
+def aligned_empty(count: int, length: int, dtype: DTypeLike) -> NDArray[Any]:
+    """Room (count, length) for 4-byte entries, starting on a cache line.
+
+    NumPy, unlike Numba, asks for huge pages, which make a large array far cheaper to fill.
+    """
+    room = np.empty(count * length + PANEL, dtype)
+    skip = -room.__array_interface__["data"][0] // 4 % PANEL
+    return room[skip : skip + count * length].reshape(count, length)
+
+
 def with_codes(rows: Rows, team: Team) -> Rows:
     """The same rows, coded once for the many passes of a fit."""
     count, columns = rows.values.shape
-    # NumPy, unlike Numba, asks for huge pages, which makes a large array far cheaper to fill.
-    pairs = np.empty((count, (columns + 1) // 2), np.int32)
-    coded = rows._replace(codes=Codes(pairs, *np.empty((2, padded_count(rows)), np.float32)))
+    pairs = aligned_empty(count, (columns + 1) // 2, np.int32)
+    coded = rows._replace(codes=Codes(pairs, *aligned_empty(2, padded_count(rows), np.float32)))
     team.over_rows(partial(encode, coded), count, 15 + columns)
     return coded
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from kmeans_core.arrays import Floats
-from kmeans_core.geometry import padded_count, row_cycles
+from kmeans_core.geometry import aligned_empty, padded_count, row_cycles
 from kmeans_core.kernels.assignment import assign
 from kmeans_core.kernels.distance import Rows
 from kmeans_core.kernels.partition import Partition, new_partition
@@ -47,8 +47,8 @@ def _new_partition(rows: Rows, start: Floats, blocks: int, transfers: bool) -> P
     # A group must save more than its bound costs, and the bounds stay smaller than the rows.
     most_groups = min(4 + columns * rows.values.itemsize // 20, 64)
     group_panels = max(-(-panels // most_groups), T.gp // (columns + 10), 1)
-    bounds = np.empty((1 + -(-panels // group_panels), count), np.float32)
-    labels = np.empty(count, np.uint32)
+    bounds = aligned_empty(1 + -(-panels // group_panels), count, np.float32)
+    labels = aligned_empty(1, count, np.uint32)[0]
     return new_partition(rows, start, group_panels, blocks, labels, bounds, transfers)
 
 

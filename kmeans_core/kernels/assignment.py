@@ -38,21 +38,22 @@ class Scratch(NamedTuple):
     """Room for one span. Its arrays have PANEL entries to spare."""
 
     bands: Indices  # (span,): the first rows of the bands that hold a doubtful row
+    reach: Singles  # (span,): how far off a centroid could take a row of those bands; -1 if none
     listed: Indices  # (groups, span): the rows to score against each group
     counts: Indices  # (groups,)
     keys: Integers  # (groups, 2, span): each row's two smallest in each group, or NO_KEY
     winners: Indices  # (span,)
     unsure: Indices  # (span,): rows whose scores are too close to call
+    verdicts: Integers  # (span,): their exact winners
     movers: Indices  # (span,): rows whose label may change
     stretch: Singles  # (k,): how far beyond a row's own centroid a transfer can reach
 
 
 @routine
-def _list_doubtful(partition: Partition, scratch: Scratch, start: int, stop: int) -> int:
-    """Widen the bounds by the centroids' moves, and list what they no longer rule out."""
+def _loosen(partition: Partition, scratch: Scratch, start: int, stop: int) -> int:
+    """Widen the bounds by the centroids' moves; list and count the bands with a doubtful row."""
     k, groups, bands = partition.centroids.ranks.size, scratch.counts.size, 0
-    lower, drift, size = partition.lower, partition.drift, partition.group_panels * PANEL
-    scratch.counts[:] = 0
+    lower, drift = partition.lower, partition.drift
     for row in range(start, stop, PANEL):
         reach = (load(partition.upper, row, PANEL) + gather(drift, partition.labels, row)) * ROUND_UP
         store(partition.upper, row, reach)
@@ -66,28 +67,42 @@ def _list_doubtful(partition: Partition, scratch: Scratch, start: int, stop: int
             store(lower, offset, bounds)
             lowest = minimum(lowest, bounds)
         doubtful = (lowest <= reach) & (lane_numbers() < stop - row)
-        if not flag_bits(doubtful):
-            continue
         scratch.bands[np.uint32(bands)] = row
-        bands += 1
-        labels = load(partition.labels, row, PANEL)
-        for group in range(groups):
-            home = (labels >= group * size) & (labels < (group + 1) * size)
-            needed = doubtful & (home | (load(lower, row * groups + group * PANEL, PANEL) <= reach))
-            count = signed(scratch.counts[group])
-            scratch.counts[group] = append_flagged(scratch.listed[group], count, needed, row)
-            store(scratch.keys[group, 0], row - start, filled(NO_KEY, PANEL))
-            store(scratch.keys[group, 1], row - start, filled(NO_KEY, PANEL))
+        store(scratch.reach, bands * PANEL, where(doubtful, reach, -1))
+        bands += flag_bits(doubtful) != 0
     return bands
 
 
+@routine
+def _list_doubtful(rows: Rows, partition: Partition, scratch: Scratch, start: int, bands: int) -> None:
+    """List each doubtful row under its own group, and under each that its bounds leave in reach."""
+    groups, size = scratch.counts.size, partition.group_panels * PANEL
+    for band in range(bands):
+        prefetch(rows.codes.scales, scratch.bands[band])
+        prefetch(rows.codes.norms, scratch.bands[band])
+    for group in range(groups):
+        listed, keys, count = scratch.listed[group], scratch.keys[group], 0
+        for band in range(bands):
+            row, reach = signed(scratch.bands[band]), load(scratch.reach, band * PANEL, PANEL)
+            labels = load(partition.labels, row, PANEL)
+            home = (labels >= group * size) & (labels < (group + 1) * size)
+            near = load(partition.lower, row * groups + group * PANEL, PANEL) <= reach
+            count = append_flagged(listed, count, (reach >= 0) & (home | near), row)
+            store(keys[0], row - start, filled(NO_KEY, PANEL))
+            store(keys[1], row - start, filled(NO_KEY, PANEL))
+        scratch.counts[group] = count
+
+
 @inline
-def _fetch(matrix: Matrix, row: int) -> None:
-    """Start reading a row. The processor goes on with a long one by itself."""
-    columns = matrix.shape[1]
-    prefetch(matrix, row * columns + columns - 1)
-    for column in range(0, min(columns, 128), 16):
-        prefetch(matrix, row * columns + column)
+def _fetch(matrix: Matrix, listed: Indices, start: int, stop: int) -> None:
+    """Start reading the rows `listed[start:stop]`, where the processor would not foresee them."""
+    columns, listed = matrix.shape[1], listed[start:stop]
+    if listed.size and (signed(listed[-1] - listed[0]) - listed.size) * columns >= 4 * listed.size:
+        for row in listed:
+            prefetch(matrix, row * columns + columns - 1)
+        for column in range(0, min(columns, 128), 16):
+            for row in listed:
+                prefetch(matrix, row * columns + column)
 
 
 @routine
@@ -101,10 +116,8 @@ def _score_groups(
         last = min(first + partition.group_panels, len(centroids.panels))
         listed = scratch.listed[group][: pad(scratch.listed[group], scratch.counts[group])]
         best, runner_up = scratch.keys[group, 0], scratch.keys[group, 1]
-        fetched = listed.size if rows.codes.pairs.shape[1] > 8 else 0
         for at in range(0, listed.size, PANEL):
-            for index in range(at + PANEL, min(at + 2 * PANEL, fetched)):
-                _fetch(rows.codes.pairs, listed[np.uint32(index)])
+            _fetch(rows.codes.pairs, listed, at + PANEL * (at > 0), at + 2 * PANEL)
             batch = listed[at : at + PANEL]
             rank(rows.codes, batch, centroids, first, last, screen)
             for slot in range(batch.size):
@@ -157,16 +170,13 @@ def _settle(
     rows: Rows, partition: Partition, scratch: Scratch, screen: Screen, start: int, count: int
 ) -> None:
     listed = scratch.unsure[: pad(scratch.unsure, count)]
-    for at in range(0, count, PANEL):
-        batch = listed[at : at + PANEL]
-        for row in batch:
-            _fetch(rows.values, row)
-        choose(rows, batch, partition.centroids, screen)
-        for slot in range(batch.size):
-            row, winner = batch[slot], screen.keys[BEST, slot]
-            if partition.rivals.size and winner != scratch.winners[row - start]:
-                partition.rivals[row] = scratch.winners[row - start]
-            scratch.winners[row - start] = winner
+    _fetch(rows.values, listed, 0, count)
+    choose(rows, listed, partition.centroids, screen, scratch.verdicts)
+    for index in range(count):
+        row, winner = listed[index], scratch.verdicts[index]
+        if partition.rivals.size and winner != scratch.winners[row - start]:
+            partition.rivals[row] = scratch.winners[row - start]
+        scratch.winners[row - start] = winner
 
 
 @routine
@@ -174,18 +184,16 @@ def _relabel(
     rows: Rows, partition: Partition, scratch: Scratch, start: int, count: int, changes: Floats
 ) -> None:
     positions, recount = partition.centroids.positions, partition.status[RECOUNT] != 0
-    for index in range(0 if recount else min(count, 8)):
-        _fetch(rows.values, scratch.movers[index])
-    for index in range(count):
-        row = scratch.movers[index]
-        if not recount:
-            _fetch(rows.values, scratch.movers[np.uint32(min(index + 8, count - 1))])
-        winner, label = signed(scratch.winners[np.uint32(row - start)]), signed(partition.labels[row])
-        if recount or winner != label:
-            if not recount:
-                tally(rows, signed(row), positions, label, changes, -1.0)
-            tally(rows, signed(row), positions, winner, changes, 1.0)
-            partition.labels[row] = winner
+    movers = scratch.movers[:count]
+    for at in range(0, count, PANEL):
+        _fetch(rows.values, movers, at + PANEL * (at > 0), at + 2 * PANEL)
+        for row in movers[at : at + PANEL]:
+            winner, label = scratch.winners[np.uint32(row - start)], partition.labels[row]
+            if recount or winner != label:
+                if not recount:
+                    tally(rows, signed(row), positions, signed(label), changes, -1.0)
+                tally(rows, signed(row), positions, signed(winner), changes, 1.0)
+                partition.labels[row] = winner
 
 
 @kernel
@@ -196,11 +204,13 @@ def assign(rows: Rows, partition: Partition, block: int, start: int, stop: int) 
     span = round_up(min(span, stop - start), PANEL)
     scratch = Scratch(
         np.empty(span + PANEL, np.uint32),
+        aligned(span).view(np.float32),
         np.empty((groups, span + PANEL), np.uint32),
         np.empty(groups, np.uint32),
         aligned(groups * 2 * (span + PANEL)).reshape(groups, 2, span + PANEL),
         np.empty(span + PANEL, np.uint32),
         np.empty(span + PANEL, np.uint32),
+        np.empty(span + PANEL, np.int32),
         np.empty(span + PANEL, np.uint32),
         np.empty(k if partition.rivals.size else 0, np.float32),
     )
@@ -211,7 +221,8 @@ def assign(rows: Rows, partition: Partition, block: int, start: int, stop: int) 
         last = min(first + span, stop)
         if partition.status[RECOUNT]:
             _forget(partition, first, last)
-        bands = _list_doubtful(partition, scratch, first, last)
+        bands = _loosen(partition, scratch, first, last)
+        _list_doubtful(rows, partition, scratch, first, bands)
         cycles += _score_groups(rows, partition, scratch, screen, first)
         unsure, movers = _decide(rows, partition, scratch, screen, first, bands)
         _settle(rows, partition, scratch, screen, first, unsure)

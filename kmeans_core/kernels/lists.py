@@ -33,7 +33,8 @@ def pad(listed: Indices, count: int) -> int:
 
 
 @inline
-def list_band(listed: Indices, first: int, stop: int) -> int:
-    """List up to PANEL rows from `first`, padded with the last; return how many."""
-    store(listed, 0, minimum(lane_numbers() + first, stop - 1))
-    return min(PANEL, stop - first)
+def list_run(listed: Indices, start: int, stop: int) -> int:
+    """Make a padded list of the rows from `start` up to `stop`; return how many."""
+    for first in range(start, stop, PANEL):
+        store(listed, first - start, minimum(lane_numbers() + first, stop - 1))
+    return stop - start

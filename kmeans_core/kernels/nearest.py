@@ -5,8 +5,8 @@ import numpy as np
 from kmeans_core.arrays import Floats, Indices, Integers
 from kmeans_core.kernels.coding import Centroids, encode, new_codes
 from kmeans_core.kernels.compiler import inline, kernel, routine, signed
-from kmeans_core.kernels.distance import Codes, Rows, squared_distance
-from kmeans_core.kernels.lists import list_band
+from kmeans_core.kernels.distance import Codes, Rows, round_up, squared_distance
+from kmeans_core.kernels.lists import list_run
 from kmeans_core.kernels.margins import at_least, at_most, lengths_of, may_lose
 from kmeans_core.kernels.screening import BEST, RUNNER_UP, Screen, keys_of, new_screen, rank
 from kmeans_core.kernels.vectors import (
@@ -14,14 +14,14 @@ from kmeans_core.kernels.vectors import (
     filled,
     flag_bits,
     gather,
-    lane_numbers,
     load,
-    minimum,
-    store,
+    store_first,
 )
 
+_SPAN_CELLS = 4096  # coded at a time, when the rows have no codes of their own
 
-@routine
+
+@inline
 def _settle(rows: Rows, row: int, centroids: Centroids, screen: Screen, slot: int) -> int:
     """Take exact distances to the centroids that the scores cannot rule out."""
     lengths = lengths_of(filled(rows.codes.scales[row], PANEL))
@@ -41,20 +41,21 @@ def _settle(rows: Rows, row: int, centroids: Centroids, screen: Screen, slot: in
 
 
 @routine
-def choose(rows: Rows, listed: Indices, centroids: Centroids, screen: Screen) -> None:
-    """Leave the nearest centroids of up to PANEL `listed` rows in `screen.keys[BEST]`.
-
-    The list is read on to PANEL entries, and must hold row numbers that far.
-    """
-    rank(rows.codes, listed, centroids, signed(0), len(centroids.panels), screen)
-    lengths = lengths_of(gather(rows.codes.scales, listed, 0))
-    best = load(screen.keys, BEST * PANEL, PANEL)
-    far = at_least(load(screen.keys, RUNNER_UP * PANEL, PANEL), lengths, screen)
-    unsure = flag_bits(may_lose(at_most(best, lengths, screen), far, lengths, screen))
-    for slot in range(listed.size if unsure else 0):
-        if unsure >> slot & 1:
-            screen.keys[BEST, slot] = _settle(rows, signed(listed[slot]), centroids, screen, slot)
-    store(screen.keys, BEST * PANEL, load(screen.keys, BEST * PANEL, PANEL) & screen.mask)
+def choose(
+    rows: Rows, listed: Indices, centroids: Centroids, screen: Screen, winners: Integers
+) -> None:
+    """Write the nearest centroid of each of the `listed` rows, a padded list, to `winners`."""
+    for at in range(0, listed.size, PANEL):
+        batch = listed[at : at + PANEL]
+        rank(rows.codes, batch, centroids, 0, len(centroids.panels), screen)
+        lengths = lengths_of(gather(rows.codes.scales, listed, at))
+        best = load(screen.keys, BEST * PANEL, PANEL)
+        far = at_least(load(screen.keys, RUNNER_UP * PANEL, PANEL), lengths, screen)
+        unsure = flag_bits(may_lose(at_most(best, lengths, screen), far, lengths, screen))
+        store_first(winners, at, best & screen.mask, batch.size)
+        for slot in range(batch.size if unsure else 0):
+            if unsure >> slot & 1:
+                winners[at + slot] = _settle(rows, signed(batch[slot]), centroids, screen, slot)
 
 
 @kernel
@@ -62,27 +63,22 @@ def find_nearest(
     rows: Rows, centroids: Centroids, labels: Integers, squares: Floats, start: int, stop: int
 ) -> None:
     """Fill `labels` (n,) and `squares` (n,) for the rows from `start` up to `stop`."""
-    screen, room = new_screen(centroids), np.empty(PANEL, np.uint32)
-    span, known = 8 * PANEL, rows.codes
-    spare = new_codes(0 if known.scales.size else min(span, stop - start), rows.values.shape[1])
+    known, columns = rows.codes, rows.values.shape[1]
+    span = round_up(min(_SPAN_CELLS // columns + 1, stop - start + 1), PANEL)
+    spare = new_codes(0 if known.scales.size else span, columns)
+    screen, listed = new_screen(centroids), np.empty(span + PANEL, np.uint32)
     for first in range(start, stop, span):
-        last = min(first + span, stop)
+        count = min(span, stop - first)
         codes = Codes(known.pairs[first:], known.scales[first:], known.norms[first:])
         codes = codes if known.scales.size else spare
-        part = Rows(rows.values[first:last], rows.weights, rows.origin, rows.unit, codes)
+        part = Rows(rows.values[first:], rows.weights, rows.origin, rows.unit, codes)
         if not known.scales.size:
-            encode(part, signed(0), last - first)
-        _label(part, centroids, screen, room, labels[first:last], squares[first:last])
+            encode(part, signed(0), count)
+        choose(part, listed[: list_run(listed, 0, count)], centroids, screen, labels[first:])
+        _measure(part, centroids.positions, labels[first:], squares[first : first + count])
 
 
-@routine
-def _label(
-    rows: Rows, centroids: Centroids, screen: Screen, room: Indices, labels: Integers, squares: Floats
-) -> None:
-    for first in range(0, labels.size, PANEL):
-        listed = room[: list_band(room, first, labels.size)]
-        choose(rows, listed, centroids, screen)
-        for slot in range(listed.size):
-            labels[listed[slot]] = screen.keys[BEST, slot]
-    for row in range(labels.size):
-        squares[row] = squared_distance(rows.values, row, centroids.positions, signed(labels[row]))
+@inline
+def _measure(rows: Rows, positions: Floats, labels: Integers, squares: Floats) -> None:
+    for row in range(squares.size):
+        squares[row] = squared_distance(rows.values, row, positions, signed(labels[row]))

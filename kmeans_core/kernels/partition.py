@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kmeans_core.arrays import Floats, Indices, Singles
-from kmeans_core.kernels.coding import Centroids, new_centroids
+from kmeans_core.kernels.coding import Centroids, aligned, new_centroids
 from kmeans_core.kernels.compiler import inline, kernel, signed
 from kmeans_core.kernels.distance import Rows, chunk, round_up, squared_distance, weight_of
 from kmeans_core.kernels.vectors import CHUNK, PANEL, filled, load, multiply_add, store, total
@@ -115,7 +115,7 @@ def new_partition(
         np.zeros(k + groups, np.float32),
         np.zeros((k, columns)),
         np.zeros((k, width)),
-        np.zeros((blocks, k, width)),
+        aligned(2 * blocks * k * width).view(np.float64).reshape(blocks, k, width),
         np.zeros((k, 2)),
         np.zeros(blocks),
         status,

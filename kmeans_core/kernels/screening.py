@@ -10,7 +10,7 @@ import numpy as np
 
 from kmeans_core.arrays import Indices, Integers
 from kmeans_core.kernels.coding import CODE_LENGTH, Centroids, aligned
-from kmeans_core.kernels.compiler import inline, kernel, routine
+from kmeans_core.kernels.compiler import inline, kernel
 from kmeans_core.kernels.distance import Codes
 from kmeans_core.kernels.products import STRIP, multiply_strip
 from kmeans_core.kernels.vectors import (
@@ -111,7 +111,7 @@ def _play_off(left: tuple[Lanes, Lanes], right: tuple[Lanes, Lanes]) -> tuple[La
     return minimum(even, odd), minimum(runner_up, maximum(even, odd))
 
 
-@routine
+@inline
 def rank(
     codes: Codes, listed: Indices, centroids: Centroids, first: int, last: int, screen: Screen
 ) -> None:

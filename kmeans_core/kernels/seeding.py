@@ -6,7 +6,7 @@ from kmeans_core.arrays import Floats, Integers, Singles
 from kmeans_core.kernels.coding import Centroids, new_centroids
 from kmeans_core.kernels.compiler import kernel, routine
 from kmeans_core.kernels.distance import Rows, squared_distance, weight_of
-from kmeans_core.kernels.lists import list_band
+from kmeans_core.kernels.lists import list_run
 from kmeans_core.kernels.screening import multiply, new_screen, scores_of
 from kmeans_core.kernels.vectors import PANEL, filled, load, maximum, multiply_add, store, widen
 
@@ -44,7 +44,7 @@ def score_candidates(
     """Fill `scores` (n, PANEL) for the rows from `start` up to `stop`."""
     screen, room = new_screen(candidates), np.empty(PANEL, np.uint32)
     for first in range(start, stop, PANEL):
-        listed = room[: list_band(room, first, stop)]
+        listed = room[: list_run(room, first, min(first + PANEL, stop))]
         multiply(rows.codes, listed, candidates, 0, 1, screen)
         for slot in range(listed.size):
             row = listed[slot]
