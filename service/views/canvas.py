@@ -1,7 +1,6 @@
-"""The style that all plots share, and the one place where matplotlib runs."""
+"""The figure that every plot is drawn on, and the style that they share."""
 
 import io
-import sys
 import threading
 import warnings
 from collections.abc import Iterator
@@ -19,7 +18,6 @@ ImageFormat = Literal["svg", "png"]
 
 SIZE_INCHES = (5.6, 5.0)
 DPI = 200
-SWITCH_INTERVAL_SECONDS = 0.0001
 STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
     "axes.edgecolor": "#b9c1cc",
@@ -60,7 +58,7 @@ _lock = threading.Lock()
 @contextmanager
 def canvas(title: str) -> Iterator[Figure]:
     """A figure to draw on, lay out and save. matplotlib is not thread-safe: figures take turns."""
-    with _lock, _quick_handover():
+    with _lock:
         figure = FigureCanvasAgg(Figure(figsize=SIZE_INCHES, dpi=DPI, layout=_LAYOUT)).figure
         figure.suptitle(title, x=0.02, horizontalalignment="left")
         yield figure
@@ -79,14 +77,3 @@ def save(figure: Figure, image_format: ImageFormat) -> bytes:
     metadata = {"Date": None} if image_format == "svg" else {}
     figure.savefig(image, format=image_format, metadata=metadata)
     return image.getvalue()
-
-
-@contextmanager
-def _quick_handover() -> Iterator[None]:
-    """Drawing holds the GIL. By default, other requests would wait 5 ms for it after each I/O."""
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(SWITCH_INTERVAL_SECONDS)
-    try:
-        yield
-    finally:
-        sys.setswitchinterval(usual)

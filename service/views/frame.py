@@ -11,11 +11,11 @@ from kmeans_jobs.sample import PlotSample
 from kmeans_jobs.schemas import Job
 from service.views.text import label, percent
 
-NAME_WIDTH = 44
-SHORT_NAME_WIDTH = 22
+NAME_WIDTH = 38
+SHORT_NAME_WIDTH = 24
 LEADING_COLUMNS = 2
 MIN_LEADING_SHARE = 0.08
-MAX_STRETCH = 2.5
+MAX_STRETCH = 2
 PINNED_MARGIN = 0.25
 
 
@@ -82,4 +82,5 @@ def _meaning(component: Floats, columns: list[str]) -> str:
         for column in np.argsort(-np.abs(component))[:LEADING_COLUMNS]
         if component[column] ** 2 >= MIN_LEADING_SHARE
     ]
-    return f"\n{', '.join(leaders)} →" if leaders else ""
+    line = ", ".join(leaders)
+    return line and f"\n{line if len(line) <= NAME_WIDTH else leaders[0]} →"

@@ -175,6 +175,10 @@ def test_with_a_key_a_job_is_watched_cancelled_and_run(page, make_stack):
 
     button(page, "Try the sample").click()
     expect(page.locator("#stage")).to_have_text("Waiting for a worker")
+    page.context.set_offline(True)
+    expect(page.locator("#stage")).to_have_text("The server cannot be reached. Trying again.")
+    page.context.set_offline(False)
+    expect(page.locator("#stage")).to_have_text("Waiting for a worker")
     button(page, "Cancel").click()
     expect(page.locator("#problem")).to_have_text("The job was cancelled.")
 

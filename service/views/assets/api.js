@@ -2,7 +2,7 @@
 
 const KEY = "kmeans-api-key";
 
-export class Problem extends Error {
+class Problem extends Error {
   constructor(status, { detail, errors }) {
     super(detail);
     this.status = status;
@@ -18,8 +18,8 @@ export const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, 1
 
 async function request(path, { headers, ...init } = {}, retries = 10) {
   const key = hasKey() ? { Authorization: `Bearer ${sessionStorage.getItem(KEY)}` } : {};
-  const response = await fetch(path, { ...init, headers: { ...key, ...headers } }).catch((error) => {
-    throw error.name === "AbortError" ? error : new Problem(0, { detail: unsent(init) });
+  const response = await fetch(path, { ...init, headers: { ...key, ...headers } }).catch(() => {
+    throw new Problem(0, { detail: unsent(init) });
   });
   if (response.ok) return response;
   if (response.status === 429 && !init.method && retries > 0) {

@@ -1,5 +1,5 @@
-// The form, as a view of an upload: { file, input }. `input` is the server's summary of the file
-// with no columns chosen, and is missing until a first job has read it.
+// The form, and the upload that it shows: { file, input }. `input` is the server's summary of the
+// file with no columns chosen, and is missing until a first job has read it.
 
 import { byId, element } from "./dom.js";
 
@@ -7,25 +7,29 @@ const form = byId("options");
 const columnBoxes = () => [...byId("column-list").querySelectorAll("input")];
 const names = (boxes) => boxes.map((box) => box.value);
 
-export function showUpload({ file, input }) {
+export let upload = null;
+
+export function showUpload(shown) {
+  const { file, input } = (upload = shown);
   byId("file-name").textContent = file.name;
   byId("file-note").textContent = "Drop or choose another file";
   byId("column-list").replaceChildren(...(input ? columnChoices(input) : []));
-  byId("column-picker").hidden = !input;
+  byId("column-picker").hidden = !input || file.name.endsWith(".npy"); // a matrix is used whole
   byId("typed-columns").hidden = byId("typed-columns").disabled = Boolean(input);
 }
 
 function columnChoices(input) {
-  const used = input.columns.map((name) => choice(name, true));
-  return [...used, ...input.ignored_columns.map(({ name, reason }) => choice(name, false, reason))];
+  const used = input.columns.map((name) => choice(name));
+  return [...used, ...input.ignored_columns.map(({ name, reason }) => choice(name, reason))];
 }
 
-function choice(name, defaultChecked, reason) {
-  const box = element("input", { type: "checkbox", value: name, defaultChecked });
+// A column that the server left out comes with its reason.
+function choice(name, reason) {
+  const box = element("input", { type: "checkbox", value: name, defaultChecked: !reason });
   const isText = reason === "text";
   if (isText) box.dataset.categorical = "";
-  const note = reason ? element("span", { className: "note" }, ` ${isText ? "text, as categories" : reason}`) : "";
-  const text = element("span", {}, element("bdi", {}, name), note);
+  const text = element("span", {}, element("bdi", {}, name));
+  if (reason) text.append(" ", element("span", { className: "note" }, isText ? "text, as categories" : reason));
   return element("label", { className: "choice", title: name }, box, text);
 }
 

@@ -1,6 +1,5 @@
 // The main panel: a job's progress, its report, or what went wrong.
 
-import * as api from "./api.js";
 import { byId, element } from "./dom.js";
 
 export function showProgress(stage, fraction) {
@@ -36,16 +35,10 @@ export function clearReport() {
   document.title = "kmeans-service";
 }
 
-// The server has escaped users' text in the report, and the page's policy runs no inline script.
-export async function fetchReport(id, signal) {
-  const file = await api.report(id, signal);
-  const { content } = element("template", { innerHTML: await file.text() });
-  return { file, report: content.querySelector(".report") };
-}
-
 export function showReport(report) {
   const title = report.querySelector("h1").textContent;
   byId("report").replaceChildren(report);
+  hideProgress();
   byId("spoken").textContent = title;
   document.title = `${title} · kmeans-service`;
 }
