@@ -33,7 +33,9 @@ class JobOptions(TrainingOptions):
     init: Centroids | None = Field(None, description="Starting centroids for one plain Lloyd run.")
     max_iter: Count = Field(300, description="Most Lloyd iterations in a run.")
     tol: FiniteFloat = Field(1e-4, ge=0, description="Relative; 0 runs until no label changes.")
-    metric: Literal["euclidean", "cosine"] = "euclidean"
+    metric: Literal["euclidean", "cosine"] = Field(
+        "euclidean", description="`cosine` clusters directions."
+    )
     scale: Literal["none", "standard"] = Field(
         "none", description="`standard` gives every column the same weight, whatever its units."
     )

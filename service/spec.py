@@ -6,12 +6,13 @@ The routes that take rows read their own bodies and options, so those are descri
 from functools import cache
 from typing import Any
 
-from flask_openapi import OpenAPI
+from flask_openapi import APIBlueprint, OpenAPI
 from pydantic import BaseModel, ConfigDict, Field
 
 from kmeans_jobs.options import AnomalyOptions, JobOptions, PredictOptions
 from kmeans_jobs.schemas import JOB_ID_PATTERN, Anomalies, Prediction
-from service import problems
+from service.access import GUARDED_PREFIX
+from service.problems import MEDIA_TYPE
 from service.readers import MEDIA_TYPES
 from service.responses import CSV, JSON, NPY
 
@@ -24,6 +25,23 @@ OPTIONS: dict[str, type[BaseModel]] = {
 HEADERS = {
     "Prefer": "`wait=N` holds the answer until the job ends, for N seconds at most.",
     "Idempotency-Key": "A repeat of the request with this key returns the first job.",
+}
+RETRY_AFTER = {"Retry-After": {"required": True, "schema": {"type": "integer"}}}
+LOCATION = {"Location": {"required": True, "schema": {"type": "string"}}}
+PROBLEMS = {
+    400: "The request is not valid HTTP, or its body was cut off.",
+    401: "The API key is missing or wrong.",
+    403: "A foreign Host or a cross-site post, on a server with no keys.",
+    404: "No such job or model.",
+    408: "The upload stalled.",
+    409: "The job has no result.",
+    413: "The input is over a limit, which `detail` names.",
+    414: "The URL is too long.",
+    415: "A content type that the service does not read.",
+    422: "Bad options or data. `errors` names the option, or the row and column.",
+    429: "The server is at a limit. Try again after `Retry-After` seconds.",
+    431: "The headers are too long.",
+    503: "Redis is away, or no worker is ready. Try again after `Retry-After` seconds.",
 }
 DATA = {
     "description": "Rows as lists of numbers (a matrix) or as objects (a table), or one column.",
@@ -59,24 +77,20 @@ class JobPath(Parameters):
     job_id: str = Field(json_schema_extra={"pattern": f"^{JOB_ID_PATTERN}$"})
 
 
-def _problem(description: str) -> dict[str, Any]:
-    schema = {"$ref": REFERENCE.format(model="ProblemDocument")}
-    return {"description": description, "content": {problems.MEDIA_TYPE: {"schema": schema}}}
+# Problems for a route to declare.
+NEEDS_RESULT: dict[Any, Any] = {409: None}
+NEEDS_REDIS: dict[Any, Any] = {503: None}
 
 
-PROBLEMS: dict[Any, Any] = {
-    400: _problem("The body was cut off."),
-    401: _problem("The API key is missing or wrong."),
-    403: _problem("A foreign Host or a cross-site post, on a server with no keys."),
-    404: _problem("No such job or model."),
-    408: _problem("The upload stalled."),
-    409: _problem("The job has no result."),
-    413: _problem("The input is over a limit, which `detail` names."),
-    415: _problem("A content type that the service does not read."),
-    422: _problem("Bad options or data. `errors` names the option, or the row and column."),
-    429: _problem("The server is at a limit. Try again after `Retry-After` seconds."),
-    503: _problem("Redis is away. Try again after `Retry-After` seconds."),
-}
+def blueprint_for(tag: str, responses: dict[Any, Any] | None = None) -> APIBlueprint:
+    """A group of routes. Each is known in the document by the name of its function."""
+    return APIBlueprint(
+        tag,
+        __name__,
+        abp_tags=[{"name": tag}],
+        abp_responses=responses,
+        operation_id_callback=lambda name, **_: name,
+    )
 
 
 def takes(options: type[BaseModel] | None = None, *headers: str, per_row: bool = False) -> Any:
@@ -99,15 +113,37 @@ ANOMALIES: dict[str, Any] = {
 def complete(app: OpenAPI) -> dict[str, Any]:
     spec: dict[str, Any] = app.api_doc
     spec["components"]["schemas"] |= {_body_name(name): _json_body(name) for name in OPTIONS}
+    spec["components"]["responses"] = {f"Problem{status}": _problem(status) for status in PROBLEMS}
     for path, operations in spec["paths"].items():
         for operation in operations.values():
-            if path.startswith("/v1/"):
-                operation["security"] = [{"key": []}, {}]
-            else:
-                del operation["responses"]["422"]
             if marks := operation.pop("x-takes", None):
                 _expand(operation, marks)
+            if path.startswith(GUARDED_PREFIX):
+                operation["security"] = [{"key": []}, {}]
+            _list_problems(path, operation)
     return spec
+
+
+def _problem(status: int) -> dict[str, Any]:
+    schema = {"$ref": REFERENCE.format(model="ProblemDocument")}
+    response = {"description": PROBLEMS[status], "content": {MEDIA_TYPE: {"schema": schema}}}
+    return response | ({"headers": RETRY_AFTER} if status in (429, 503) else {})
+
+
+def _list_problems(path: str, operation: dict[str, Any]) -> None:
+    """Those that the route declares, and those that follow from its form."""
+    responses = operation["responses"]
+    statuses = {400, 403, 414, 431, *map(int, responses)} - {422}
+    if path.startswith(GUARDED_PREFIX):
+        statuses |= {401, 422, 429, 503}
+    if "{" in path:
+        statuses.add(404)
+    if "requestBody" in operation:
+        statuses |= {408, 413, 415}
+    if 202 in statuses:
+        responses["202"]["headers"] = RETRY_AFTER | LOCATION
+    responses |= {str(s): {"$ref": f"#/components/responses/Problem{s}"} for s in PROBLEMS}
+    operation["responses"] = {str(status): responses[str(status)] for status in sorted(statuses)}
 
 
 def _expand(operation: dict[str, Any], marks: dict[str, Any]) -> None:
@@ -140,12 +176,19 @@ def _json_body(options: str) -> dict[str, Any]:
 def _query_parameters(options: str) -> list[dict[str, Any]]:
     parameters = []
     for name, schema in OPTIONS[options].model_json_schema()["properties"].items():
-        forms = [form for form in schema.get("anyOf", [schema]) if form.get("type") != "null"]
         if name in ("init", "weights"):
             continue  # These belong in a JSON body, or in a form's `options` part.
-        parameter = {"name": name, "in": "query", "explode": False}
-        description = schema.get("description", "")
-        parameters.append({**parameter, "description": description, "schema": forms[0]})
+        forms = [form for form in schema.get("anyOf", [schema]) if form.get("type") != "null"]
+        schema.pop("default")  # or the API browser would send it beside a JSON body's own value
+        parameters.append(
+            {
+                "name": name,
+                "in": "query",
+                "description": schema.pop("description"),
+                "explode": False,
+                "schema": {"anyOf": forms} if len(forms) > 1 else forms[0],
+            }
+        )
     return parameters
 
 

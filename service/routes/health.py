@@ -1,7 +1,6 @@
 """Probes and metrics. They hold no user's data and need no key."""
 
 from flask import Response
-from flask_openapi import APIBlueprint
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from pydantic import BaseModel
 
@@ -9,11 +8,9 @@ from service.context import current
 from service.metrics import FiguresCollector
 from service.problems import RETRY_SOON, Problem
 from service.responses import json_response
-from service.spec import PROBLEMS
+from service.spec import NEEDS_REDIS, blueprint_for
 
-blueprint = APIBlueprint(
-    "health", __name__, abp_tags=[{"name": "operations"}], abp_responses={403: PROBLEMS[403]}
-)
+blueprint = blueprint_for("operations")
 
 
 class Health(BaseModel):
@@ -25,13 +22,13 @@ class Readiness(Health):
 
 
 @blueprint.get("/healthz", responses={200: Health})
-def alive() -> Response:
+def check_health() -> Response:
     """The process is alive. Redis is not asked."""
     return json_response({"status": "ok"})
 
 
-@blueprint.get("/readyz", responses={200: Readiness, 503: PROBLEMS[503]})
-def ready() -> Response:
+@blueprint.get("/readyz", responses={200: Readiness, **NEEDS_REDIS})
+def check_readiness() -> Response:
     """Redis answers, and a warmed-up worker is there."""
     workers = current().census.workers()
     if not workers:
@@ -43,10 +40,10 @@ def ready() -> Response:
     "/metrics",
     responses={
         200: {"content": {"text/plain": {"schema": {"type": "string"}}}},
-        503: PROBLEMS[503],
+        **NEEDS_REDIS,
     },
 )
-def metrics() -> Response:
+def get_metrics() -> Response:
     """Prometheus metrics of the whole installation, the same from every process."""
     context = current()
     collector = FiguresCollector(context.census.figures(), context.settings)

@@ -4,7 +4,6 @@ import re
 from contextlib import closing, suppress
 
 from flask import Response, request
-from flask_openapi import APIBlueprint
 from pydantic import Field
 from redis import RedisError
 
@@ -16,9 +15,9 @@ from service import submission
 from service.context import current, existing_job, owner
 from service.problems import RETRY_SOON, unknown_job
 from service.responses import json_response
-from service.spec import PROBLEMS, JobPath, Parameters, takes
+from service.spec import JobPath, Parameters, blueprint_for, takes
 
-blueprint = APIBlueprint("jobs", __name__, abp_tags=[{"name": "jobs"}], abp_responses=PROBLEMS)
+blueprint = blueprint_for("jobs")
 
 WAIT = re.compile(r'(?:^|,)\s*wait\s*=\s*"?([0-9]+(?:\.[0-9]+)?)"?\s*(?:$|[,;])', re.IGNORECASE)
 
@@ -35,11 +34,7 @@ class PageQuery(Parameters):
     openapi_extensions=takes(JobOptions, "Prefer", "Idempotency-Key"),
 )
 def submit_job() -> Response:
-    """Cluster rows.
-
-    Send JSON with its options, or a file with the options in the query string. The answer is 202,
-    or 200 if the job has ended within `Prefer: wait=N`.
-    """
+    """Cluster rows: JSON with its options, or a file with the options in the query string."""
     record = submission.submit()
     with suppress(RedisError):  # The job is safe, so the caller must learn its id.
         record = _awaited(record)

@@ -3,7 +3,6 @@
 import re
 
 from flask import Response
-from flask_openapi import APIBlueprint
 from pydantic import BaseModel, ConfigDict, Field
 
 from kmeans_jobs.logs import log
@@ -15,9 +14,9 @@ from service.body import read_body
 from service.context import current, finished_job, job_output, owner
 from service.problems import Problem, busy, invalid
 from service.responses import JSON, json_response
-from service.spec import ANOMALIES, PREDICT, PROBLEMS, Parameters
+from service.spec import ANOMALIES, NEEDS_RESULT, PREDICT, Parameters, blueprint_for
 
-blueprint = APIBlueprint("models", __name__, abp_tags=[{"name": "models"}], abp_responses=PROBLEMS)
+blueprint = blueprint_for("models")
 
 MAX_REQUEST_BYTES = 4096
 
@@ -39,7 +38,7 @@ class ModelRequest(BaseModel):
 
 @blueprint.put(
     "/v1/models/<name>",
-    responses={200: NamedModel, 201: NamedModel},
+    responses={200: NamedModel, 201: NamedModel, **NEEDS_RESULT},
     request_body={
         "required": True,
         "content": {JSON: {"schema": ModelRequest.model_json_schema()}},

@@ -3,12 +3,11 @@
 from typing import Any
 
 from flask import Response
-from flask_openapi import APIBlueprint
 
 from kmeans_jobs.sample import PlotSample
 from service.context import current, finished_job, job_ids, job_output, job_scorer
 from service.problems import Problem
-from service.spec import BINARY, PROBLEMS, JobPath
+from service.spec import BINARY, NEEDS_RESULT, JobPath, blueprint_for
 from service.views.canvas import ImageFormat
 from service.views.clusters import draw_clusters
 from service.views.elbow import draw_elbow
@@ -17,9 +16,7 @@ from service.views.report import REPORT_POLICY, render_report
 MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 PLOT_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; sandbox"
 
-blueprint = APIBlueprint(
-    "pictures", __name__, abp_tags=[{"name": "pictures"}], abp_responses=PROBLEMS
-)
+blueprint = blueprint_for("pictures", NEEDS_RESULT)
 
 
 class PlotPath(JobPath):

@@ -2,18 +2,15 @@
 
 import numpy as np
 from flask import Response
-from flask_openapi import APIBlueprint
 from pydantic import Field
 
 from kmeans_jobs.schemas import Labels, TrainingAnomalies
 from service import scoring
 from service.context import current, job_ids, job_input, job_scorer, top_anomalies
 from service.responses import CSV, NPY, csv_response, json_response, npy_response, wanted_type
-from service.spec import ANOMALIES, PREDICT, PROBLEMS, JobPath, Parameters, takes
+from service.spec import ANOMALIES, NEEDS_RESULT, PREDICT, JobPath, Parameters, blueprint_for, takes
 
-blueprint = APIBlueprint(
-    "results", __name__, abp_tags=[{"name": "results"}], abp_responses=PROBLEMS
-)
+blueprint = blueprint_for("results", NEEDS_RESULT)
 
 
 class LabelsQuery(Parameters):
@@ -52,7 +49,7 @@ def predict(path: JobPath) -> Response:
 
 
 @blueprint.post("/v1/jobs/<job_id>/anomalies", **ANOMALIES)
-def score(path: JobPath) -> Response:
+def score_anomalies(path: JobPath) -> Response:
     """Which new rows are anomalies."""
     return scoring.anomalies(job_scorer(path.job_id))
 
