@@ -48,7 +48,7 @@ def running(stages: Stages, folder: Path) -> Iterator[subprocess.Popen[bytes]]:
             yield process
         finally:
             try:
-                process.communicate()  # Closes its input, which tells it to stop.
+                process.communicate(b"stop")
             finally:
                 _kill_session(process.pid)
 
@@ -85,19 +85,21 @@ def _configuration(stages: Stages) -> configparser.RawConfigParser:
 
 
 def _kill_session(leader: int) -> None:
-    """End what supervisord left, if it or one of its programs was itself killed."""
-    for pid in psutil.pids():
+    """End all that supervisord has started, orphans included."""
+    for pid in set(psutil.pids()) - {os.getpid()}:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             if os.getsid(pid) == leader:
                 os.kill(pid, signal.SIGKILL)
 
 
-def _stop_when_input_ends() -> None:
-    """The input is a pipe from the launcher, so it ends even when that gets SIGKILL."""
-    os.read(0, 1)
+def _follow_launcher() -> None:
+    """Stop when the launcher says so. If it is killed, free the port at once for its successor."""
+    was_asked = os.read(0, 1)
     os.kill(os.getpid(), signal.SIGTERM)
+    if not was_asked:
+        _kill_session(os.getpid())
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_stop_when_input_ends, daemon=True).start()
+    threading.Thread(target=_follow_launcher, daemon=True).start()
     supervisord.main(["--configuration", sys.argv[1]])

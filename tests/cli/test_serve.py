@@ -22,10 +22,9 @@ def data_dir(tmp_path):
 
 @pytest.fixture
 def serve(tmp_path, data_dir):
-    started = []
+    started, port = [], free_port()
 
     def start(**settings):
-        port = free_port()
         command = [*SERVE, "--port", str(port), "--data-dir", str(data_dir)]
         env = environment(api_processes=1, worker_processes=1, **settings)
         server = Process(command, tmp_path / f"serve-{len(started)}.log", env)
@@ -87,9 +86,9 @@ def test_after_sigkill_nothing_is_left_and_the_jobs_are_there_at_the_next_start(
         job = client.cluster([1, 2, 8, 9], k=2)
     everyone = family(server)
     server.kill()
-    wait_until(lambda: not survivors(everyone), timeout=60)
 
     server = serve(api_keys="secret")
+    assert survivors(everyone) == []
     with Client(server.url, "secret") as client:
         assert client.job(job).result == job.result
 
