@@ -9,7 +9,7 @@ import numpy as np
 from kmeans_core.arrays import Floats, Integers, Matrix
 from kmeans_core.geometry import nearest
 from kmeans_core.kernels.distance import Rows
-from kmeans_core.kernels.pairs import squares_from
+from kmeans_core.kernels.measures import squares_from
 from kmeans_core.kernels.scoring import score_rows
 from kmeans_core.tails import exceeded_by
 from kmeans_core.threads import Team
