@@ -82,7 +82,9 @@ class Judge:
     def _finest_parted(self, grouped: list[int]) -> int:
         """Of bends about as sharp as the first, the last at which every cluster stands apart."""
         sharpness = self.survey.sharpness
-        rivals = [k for k in grouped if sharpness[k] >= max(sharpness[grouped[0]] / 2, _SLIGHT_BEND)]
+        rivals = [
+            k for k in grouped if sharpness[k] >= max(sharpness[grouped[0]] / 2, _SLIGHT_BEND)
+        ]
         parted = [k for k in rivals if self._valleys(k).min() >= _ONE_IN_TWENTY]
         return max(parted, default=grouped[0])
 

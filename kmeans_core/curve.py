@@ -48,8 +48,11 @@ class Curve:
     def finish(self, k: int) -> Fit:
         """Converge the point nearest to `k` on all rows, and keep the later ones below it."""
         place = min(max(k - len(self.points[0].centroids), 0), len(self.points) - 1)
-        fit = refine(self._training, self.points[place].centroids, self._search.restarts)
-        centroids = np.array(self._training.preparation.apply(fit.centroids))
+        start = self.points[place].centroids
+        # With too few distinct rows, repeats make the fit say that it found fewer than `k`.
+        start = np.resize(start, (max(k, len(start)), start.shape[1]))
+        fit = refine(self._training, start, self._search.restarts)
+        centroids = np.array(self._training.preparation.apply(fit.centroids), np.float64)
         self.points[place] = replace(self._gauge.measure(centroids), sse=fit.sse)
         for later in range(place + 1, len(self.points)):
             if self.points[later].sse > self.points[later - 1].sse:

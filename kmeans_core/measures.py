@@ -55,8 +55,8 @@ class Gauge:
 
     def _silhouette(self, centroids: Floats) -> float | None:
         weights = self._sample.weights
-        labels, _ = nearest(self._sample, centroids, self._team)
-        seen, labels = np.unique(labels, return_inverse=True)
+        clusters, _ = nearest(self._sample, centroids, self._team)
+        seen, labels = np.unique(clusters, return_inverse=True)
         if not 1 < len(seen) < len(labels):
             return None
         masses, own = np.bincount(labels, weights), (labels, np.arange(len(labels)))
@@ -65,7 +65,9 @@ class Gauge:
         within = sums[own] / np.where(company > 0, company, 1)
         sums[own] = np.inf
         between = (sums / masses[:, None]).min(axis=0)
-        widths = (company > 0) * (between - within) / np.maximum(np.maximum(within, between), 1e-300)
+        widths = (
+            (company > 0) * (between - within) / np.maximum(np.maximum(within, between), 1e-300)
+        )
         return float(np.average(widths, weights=weights))
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from kmeans_core.fitting import fit
 from kmeans_core.model import Model
 from kmeans_core.preparation import Preparation
+from kmeans_core.sweeping import sweep
 from kmeans_core.tails import Tail
 from kmeans_core.yardstick import Yardstick
 
@@ -12,10 +12,10 @@ _DTYPES = (np.float32, np.float64)
 
 
 def warm_up() -> None:
-    """Make every kernel ready."""
+    """Make every kernel ready. The rows are many enough to be sampled, and cut into blocks."""
     rows = np.random.default_rng(0).normal(size=(100_000, 2))
     for dtype in _DTYPES:
-        fit(rows.astype(dtype), 4, threads=1).model.score(rows[:1].astype(dtype))
+        sweep(rows.astype(dtype), 2, 4, threads=1).best.model.score(rows[:1].astype(dtype))
 
 
 def warm_up_scoring() -> None:
