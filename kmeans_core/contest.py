@@ -12,7 +12,7 @@ from kmeans_core.seeding import seed, split
 from kmeans_core.threads import Team
 from kmeans_core.tune import T
 
-_CALL_CYCLES = 250_000  # what Python adds to a trial
+_CALL_CYCLES = 200_000  # what Python adds to a trial
 
 
 class Contest:
@@ -23,8 +23,9 @@ class Contest:
         self.pool: list[Solution] = []
         self.cycles = 0.0
         self.trials = 0
+        self._evidence = T.ev
         self._breath = max(1, round(T.breath * k))
-        self._doubt = 0.0
+        self._confirmed = 0.0
 
     @property
     def best(self) -> Solution:
@@ -44,19 +45,22 @@ class Contest:
         return self._admit(self._polish(centroids, self._rules._replace(rival_sse=rival)))
 
     def restart(self) -> bool:
-        count = self._k + int(T.over * self._k)
+        count = self._k + int(T.over * self._k * 2 * self._random.random())
         self._charge_seeding(count)
-        return self.enter(seed(self.rows, count, self._random, self._team))
+        self._evidence = 1.0
+        wins = self.enter(seed(self.rows, count, self._random, self._team))
+        self._evidence = T.ev
+        return wins
 
-    def evolve(self, cycles: float, patience: float) -> None:
+    def evolve(self, cycles: float, patience: float, confirmations: float) -> None:
         """Run trials until `cycles` more are spent, or `patience` of them in a row have failed."""
         limit, failures = self.cycles + cycles, 0
-        while self.cycles < limit and failures < patience and self.best.sse:
+        while self.cycles < limit and failures < patience and self._confirmed < confirmations and self.best.sse:
             failures = 0 if self._trial(failures) else failures + 1
 
     def _trial(self, failures: int) -> bool:
         draw = self._random.random()
-        if failures >= 4 and draw < T.p_restart:
+        if draw < T.p_restart + T.p_small / self._k:
             return self.restart()
         if len(self.pool) > 1 and draw > 1 - T.p_cross:
             first, second = self._random.permutation(len(self.pool))[:2]
@@ -86,8 +90,10 @@ class Contest:
             near = T.same * old.sse
             if abs(new.sse - old.sse) <= near and mismatch(new.means, new.masses, old.means) <= near:
                 self.pool[place] = old if old.sse <= new.sse else new
+                self._confirmed += (place == 0) * self._evidence
                 break
         else:
             self.pool.append(new)
+        self._confirmed *= not wins
         self.pool = sorted(self.pool, key=lambda solution: solution.sse)[: T.pool]
         return wins

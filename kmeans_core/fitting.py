@@ -10,6 +10,7 @@ from kmeans_core.arrays import Floats
 from kmeans_core.options import Keywords, Options
 from kmeans_core.result import Fit, describe
 from kmeans_core.search import Search
+from kmeans_core.tune import T
 from kmeans_core.training import Training
 
 
@@ -35,7 +36,7 @@ def fit(X: ArrayLike, k: int, *, init: ArrayLike | None = None, **options: Unpac
 def refine(training: Training, centroids: Floats, restarts: int) -> Fit:
     """Finish a search: converge from `centroids` (k, d) on all rows."""
     training.team.report(0.6, "refining")
-    rules = training.options.rules()._replace(momentum=0.5, final=True)
+    rules = training.options.rules()._replace(momentum=T.fmom, final=True)
     if len(training.rows.values) < 5000:
         rules = rules._replace(transfers=not rules.spherical, tol=0.0)
     return describe(training, lloyd.run(training.rows, centroids, rules, training.team), restarts)

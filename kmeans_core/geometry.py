@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from kmeans_core.arrays import Floats, Integers, Matrix
-from kmeans_core.kernels.coding import encode, new_centroids
+from kmeans_core.kernels.coding import encode
 from kmeans_core.kernels.distance import Codes, Rows
 from kmeans_core.kernels.nearest import find_nearest
 from kmeans_core.kernels.vectors import PANEL
@@ -68,6 +68,6 @@ def nearest(rows: Rows, centroids: Floats, team: Team) -> tuple[Integers, Floats
     """Each row's label (n,) and squared distance (n,). The lowest label wins a tie."""
     count, columns = rows.values.shape
     labels, squares = np.empty(count, np.int32), np.empty(count)
-    task = partial(find_nearest, rows, new_centroids(rows, centroids), labels, squares)
+    task = partial(find_nearest, rows, centroids, labels, squares)
     team.over_rows(task, count, row_cycles(columns, len(centroids)))
     return labels, squares

@@ -9,10 +9,8 @@ from kmeans_core.arrays import Floats
 from kmeans_core.geometry import aligned_empty, padded_count, row_cycles
 from kmeans_core.kernels.assignment import assign
 from kmeans_core.kernels.distance import Rows
-from kmeans_core.kernels.partition import Partition, new_partition
-from kmeans_core.kernels.update import Rules, advance, converge, summarise
-from kmeans_core.kernels.vectors import PANEL
-from kmeans_core.tune import T
+from kmeans_core.kernels.partition import Partition, count_groups, new_partition
+from kmeans_core.kernels.update import Rules, advance, converge, polish_alone, summarise
 from kmeans_core.threads import Team, count_blocks
 
 _PRUNED_SHARE = 0.4  # of a full pass's work, once the bounds are in use
@@ -42,14 +40,9 @@ def assign_all(rows: Rows, partition: Partition, team: Team) -> None:
 
 
 def _new_partition(rows: Rows, start: Floats, blocks: int, transfers: bool) -> Partition:
-    (k, columns), count = start.shape, padded_count(rows)
-    panels = -(-k // PANEL)
-    # A group must save more than its bound costs, and the bounds stay smaller than the rows.
-    most_groups = min(4 + columns * rows.values.itemsize // 20, 64)
-    group_panels = max(-(-panels // most_groups), T.gp // (columns + 10), 1)
-    bounds = aligned_empty(1 + -(-panels // group_panels), count, np.float32)
-    labels = aligned_empty(1, count, np.uint32)[0]
-    return new_partition(rows, start, group_panels, blocks, labels, bounds, transfers)
+    bounds = aligned_empty(1 + count_groups(rows, len(start)), padded_count(rows), np.float32)
+    labels = aligned_empty(1, padded_count(rows), np.uint32)[0]
+    return new_partition(rows, start, blocks, labels, bounds, transfers)
 
 
 def run(rows: Rows, start: Floats, rules: Rules, team: Team) -> Partition:
@@ -67,4 +60,6 @@ def run(rows: Rows, start: Floats, rules: Rules, team: Team) -> Partition:
 
 def polish(rows: Rows, start: Floats, rules: Rules, team: Team) -> Solution:
     """Like `run`, for callers that need no labels."""
+    if lloyd_blocks(rows, len(start)) == 1:
+        return Solution(*polish_alone(rows, start, rules))
     return Solution(*summarise(run(rows, start, rules, team), rules.spherical))

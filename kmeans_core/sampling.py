@@ -5,35 +5,35 @@ import math
 import numpy as np
 
 from kmeans_core.arrays import Floats, Indices
-from kmeans_core.geometry import nearest
+from kmeans_core.geometry import nearest, row_cycles
 from kmeans_core.kernels.distance import Codes, Rows
 from kmeans_core.kernels.sampling import draw_sample, measure_cells
 from kmeans_core.kernels.vectors import PANEL
 from kmeans_core.seeding import seed
 from kmeans_core.threads import Team
+from kmeans_core.tune import T
 from kmeans_core.validation import read_only
 
-_PILOT_ROWS_PER_CELL = 8
+_SEEDING_ROWS_PER_CELL = 8
 # How a sample is shared out: by a row's error, equally between cells, and by weight alone.
 _BY_ERROR, _BY_CELL, _BY_WEIGHT = 0.5, 0.2, 0.3
-_GROWTH = 6  # from one sample to the next
 
 
 def sample_size(k: int) -> int:
     """The fewest rows that show where `k` centroids belong."""
-    return 768 + 20 * k
+    return T.s0 + T.s1 * k
 
 
 def ladder(rows: Rows, k: int, random: np.random.Generator, team: Team) -> list[Rows]:
     """Ever larger samples for up to `k` clusters, and last the rows themselves."""
     count, smallest = len(rows.values), sample_size(k)
-    steps = round(math.log(max(count / smallest, 1), _GROWTH))
-    rungs = [rows]
-    if steps:
-        rough = rough_centroids(rows, max(k, 16), random, team)
-        for step in reversed(range(steps)):
-            size = int(smallest * (count / smallest) ** (step / steps))
-            rungs.insert(0, importance_sample(rungs[0], rough, size, random, team))
+    if count < T.whole * smallest:
+        return [rows]
+    largest = max(smallest, min(count / T.top, T.cap * smallest))
+    steps = round(math.log(largest / smallest, T.growth))
+    sampler, rungs = Sampler(rows, k, random, team), [rows]
+    for step in range(steps + 1):
+        rungs.insert(0, sampler.draw(rungs[0], largest * (smallest / largest) ** (step / max(steps, 1))))
     return rungs
 
 
@@ -44,22 +44,38 @@ def subset(rows: Rows, picked: Indices, weights: Floats) -> Rows:
     return Rows(values, weights, rows.origin, rows.unit, codes)
 
 
-def rough_centroids(rows: Rows, cells: int, random: np.random.Generator, team: Team) -> Floats:
-    """Centroids (cells, d) from a few rows drawn uniformly: enough to tell which rows are rare."""
-    picked = random.integers(len(rows.values), size=cells * _PILOT_ROWS_PER_CELL, dtype=np.uint32)
-    return seed(subset(rows, picked, np.empty(0)), cells, random, team)
+class Sampler:
+    """Favours rows far from some rough centroids, so that a rare, distant cluster survives."""
 
+    def __init__(self, rows: Rows, k: int, random: np.random.Generator, team: Team) -> None:
+        self._random, self._team, cells = random, team, max(k, PANEL)
+        self._mass = float(rows.weights.sum()) or len(rows.values)
+        self._rough = seed(self._typical(rows, cells * _SEEDING_ROWS_PER_CELL), cells, random, team)
+        self._cells = nearest(self._typical(rows, sample_size(k)), self._rough, team)
+        self._count = len(rows.values)
 
-def importance_sample(
-    rows: Rows, rough: Floats, size: int, random: np.random.Generator, team: Team
-) -> Rows:
-    """About `size` rows, weighted so that any centroids have about the same SSE as on all rows.
+    def _typical(self, rows: Rows, size: int) -> Rows:
+        """Rows drawn in proportion to their weight."""
+        places = self._random.random(size)
+        if rows.weights.size:
+            running = np.cumsum(rows.weights)
+            return subset(rows, running.searchsorted((1 - places) * running[-1]), np.empty(0))
+        return subset(rows, (places * len(rows.values)).astype(np.uint32), np.empty(0))
 
-    Rows far from the `rough` centroids are favoured, so that a rare, distant cluster survives.
-    """
-    cells, squares = nearest(rows, rough, team)
-    masses, slope = measure_cells(rows, cells, squares, len(rough), size * _BY_ERROR)
-    inverse = np.divide(1, masses, out=np.zeros_like(masses), where=masses > 0)
-    base = size * (_BY_CELL * inverse / np.count_nonzero(masses) + _BY_WEIGHT / masses.sum())
-    draws = random.random(size + 2 * len(rough) + 1)
-    return subset(rows, *draw_sample(rows, cells, squares, base, slope, draws))
+    def draw(self, rows: Rows, size: float) -> Rows:
+        """About `size` of the rows, or of a sample of them, weighted to keep any centroids' SSE."""
+        pilot_size = len(self._cells[0])
+        wanted = size * _BY_ERROR * pilot_size / self._count
+        sizes, slope = measure_cells(*self._cells, len(self._rough), wanted)
+        by_cell = pilot_size / np.maximum(sizes, 1) / np.count_nonzero(sizes)
+        base = size / self._mass * (_BY_CELL * by_cell + _BY_WEIGHT)
+        slope *= self._count / self._mass
+        parts, key = {}, int(self._random.integers(2**62))
+
+        def draw_part(start: int, stop: int) -> None:
+            parts[start] = draw_sample(rows, self._rough, base, slope, key, start, stop)
+
+        cycles = row_cycles(rows.values.shape[1], len(self._rough))
+        self._team.over_rows(draw_part, len(rows.values), cycles)
+        picked, weights = zip(*(parts[start] for start in sorted(parts)), strict=True)
+        return subset(rows, np.concatenate(picked), np.concatenate(weights))

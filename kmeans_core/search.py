@@ -31,10 +31,12 @@ class Search:
 
     def contest(self, rows: Rows, k: int) -> Contest:
         """An empty contest. Its random numbers do not depend on what was searched before."""
+        whole = len(self.rungs) == 1
         rules = self._options.rules()
-        transfers = len(self.rungs) == 1 and not rules.spherical
-        tol = 1e-6 if transfers else T.tol
-        rules = rules._replace(momentum=T.momentum, transfers=transfers, tol=tol)
+        rules = rules._replace(
+            momentum=T.momentum, transfers=whole and not rules.spherical, tol=T.wtol if whole else T.tol * k / len(rows.values),
+            hope=float(T.hope), ripe=T.ripe,
+        )
         random = np.random.default_rng([self._options.seed, k, len(rows.values)])
         return Contest(rows, k, rules, random, self._team)
 
@@ -51,16 +53,18 @@ class Search:
         restart = contest.best.cycles * count / len(contest.rows.values)
         budget = T.share * (restart + 4 * count * row_cycles(columns, k))
         budget = effort * max(budget, T.floor * k * min(1, 1500 / count))
-        samples = self.rungs[:-1] or self.rungs
-        share = budget / len(samples)
-        agreed = len(contest.pool) == 1
-        contest.evolve(share, T.patience * (4 + k if agreed else 10 + 6 * k))
-        for rows in samples[1:]:
+        care = effort * (1 + T.care * min(1, 1000 / count))
+        contest.evolve(budget, care * (T.p0 + T.p1 * k), care * T.confirm)
+        share = T.upper * min(contest.cycles, budget)
+        for rows in self.rungs[1:]:
             margin = 1 + T.race / math.sqrt(len(contest.rows.values))
             rivals = [one for one in contest.pool if one.sse <= contest.best.sse * margin]
+            if rows is self.rungs[-1] and (len(rivals) == 1 or count > T.last):
+                break
             contest = self.contest(rows, k)
             for rival in rivals:
-                if contest.cycles < share * 0.7:
+                if contest.cycles < share or (len(contest.pool) < 2 and rows is not self.rungs[-1] and contest.trials < T.least):
                     contest.enter(rival.means)
-            contest.evolve(share - contest.cycles, 3)
+            if len(rivals) > 1:
+                contest.evolve(share - contest.cycles, T.up_patience, 2)
         return contest.best

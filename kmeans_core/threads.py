@@ -50,7 +50,7 @@ if hasattr(os, "register_at_fork"):
 
 def count_blocks(cycles: float) -> int:
     """How many blocks to cut this much work into: a power of two, whatever the thread count."""
-    return min(MOST_BLOCKS, 1 << int(math.log2(max(cycles / BLOCK_CYCLES, 1))))
+    return min(MOST_BLOCKS, 1 << (int(cycles / BLOCK_CYCLES) // 2).bit_length())
 
 
 class Team:
@@ -118,6 +118,9 @@ class Team:
     def over_rows(self, task: Callable[[int, int], object], rows: int, row_cycles: float) -> None:
         """Call `task(start, stop)` over all rows, for work in which rows are independent."""
         blocks = count_blocks(rows * row_cycles)
+        if blocks == 1:
+            task(0, rows)
+            return
         self.over_blocks(lambda _, start, stop: task(start, stop), rows, row_cycles, blocks)
 
 

@@ -160,7 +160,7 @@ def _decide(
         unsure_count = append_flagged(scratch.unsure, unsure_count, unsure, row)
         mover_count = append_flagged(scratch.movers, mover_count, scored if recount else moves, row)
         if partition.rivals.size:
-            rivals = where(far < np.sqrt(FAR / 2), runner_up & screen.mask, winners)
+            rivals = where(far < near * gather(scratch.stretch, partition.labels, row), runner_up & screen.mask, winners)
             store(partition.rivals, row, where(scored, rivals, load(partition.rivals, row, PANEL)))
     return unsure_count, mover_count
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from kmeans_core.arrays import Floats, Indices, Integers
-from kmeans_core.kernels.coding import Centroids, encode, new_codes
+from kmeans_core.kernels.coding import Centroids, encode, new_centroids, new_codes
 from kmeans_core.kernels.compiler import inline, kernel, routine, signed
 from kmeans_core.kernels.distance import Codes, Rows, round_up, squared_distance
 from kmeans_core.kernels.lists import list_run
@@ -60,10 +60,10 @@ def choose(
 
 @kernel
 def find_nearest(
-    rows: Rows, centroids: Centroids, labels: Integers, squares: Floats, start: int, stop: int
+    rows: Rows, positions: Floats, labels: Integers, squares: Floats, start: int, stop: int
 ) -> None:
     """Fill `labels` (n,) and `squares` (n,) for the rows from `start` up to `stop`."""
-    known, columns = rows.codes, rows.values.shape[1]
+    centroids, known, columns = new_centroids(rows, positions), rows.codes, positions.shape[1]
     span = round_up(min(_SPAN_CELLS // columns + 1, stop - start + 1), PANEL)
     spare = new_codes(0 if known.scales.size else span, columns)
     screen, listed = new_screen(centroids), np.empty(span + PANEL, np.uint32)
@@ -75,7 +75,7 @@ def find_nearest(
         if not known.scales.size:
             encode(part, signed(0), count)
         choose(part, listed[: list_run(listed, 0, count)], centroids, screen, labels[first:])
-        _measure(part, centroids.positions, labels[first:], squares[first : first + count])
+        _measure(part, positions, labels[first:], squares[first : first + count])
 
 
 @inline

@@ -19,7 +19,7 @@ ROUND_UP = np.float32(1 + 2.0**-21)
 ROUND_DOWN = np.float32(1 - 2.0**-21)
 
 # The entries of `Partition.status`.
-ITERATIONS, RECOUNT, SSE, PEAK_SSE, OVERSHOT, CONVERGED = range(6)
+ITERATIONS, RECOUNT, SSE, GAIN, PEAK_SSE, OVERSHOT, CONVERGED = range(7)
 
 
 class Partition(NamedTuple):
@@ -86,14 +86,24 @@ def order_in_groups(positions: Floats, size: int) -> Indices:
 
 
 @kernel
+def count_groups(rows: Rows, k: int) -> int:
+    """A group must save more than its bound costs, and the bounds stay smaller than the rows."""
+    columns, panels = rows.values.shape[1], round_up(k, PANEL) // PANEL
+    most = min(4 + columns * rows.values.itemsize // 20, 64)
+    group_panels = max((panels - 1) // most + 1, 64 // (columns + 10), 1)
+    return (panels - 1) // group_panels + 1
+
+
+@kernel
 def new_partition(
-    rows: Rows, start: Floats, group_panels: int, blocks: int, labels: Indices, bounds: Singles, transfers: bool
+    rows: Rows, start: Floats, blocks: int, labels: Indices, bounds: Singles, transfers: bool
 ) -> Partition:
     """A run from the centroids `start` (k, d), with no row assigned yet.
 
-    `bounds` (1 + groups, n) is room for the upper and lower bounds.
+    `labels` (n,) and `bounds` (1 + groups, n) are empty room, with n padded.
     """
     (k, columns), groups = start.shape, len(bounds) - 1
+    group_panels = (k - 1) // PANEL // groups + 1
     order, positions = order_in_groups(start, group_panels * PANEL), np.empty((k, columns))
     for index in range(k):
         for column in range(columns):

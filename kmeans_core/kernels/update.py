@@ -6,13 +6,14 @@ import numpy as np
 
 from kmeans_core.arrays import Floats
 from kmeans_core.kernels.assignment import assign
-from kmeans_core.kernels.coding import FAR, pack
+from kmeans_core.kernels.coding import FAR, aligned, pack
 from kmeans_core.kernels.compiler import inline, kernel, routine, signed
-from kmeans_core.kernels.distance import Rows, chunk, squared_distance, weight_of
+from kmeans_core.kernels.distance import Rows, chunk, round_up, squared_distance, weight_of
 from kmeans_core.kernels.partition import (
     ARRIVALS_AND_DEPARTURES,
     CONVERGED,
     ERROR,
+    GAIN,
     ITERATIONS,
     MASS,
     OVERSHOT,
@@ -23,13 +24,15 @@ from kmeans_core.kernels.partition import (
     SSE,
     WEIGHTED_SIZE,
     Partition,
+    count_groups,
+    new_partition,
     tally,
 )
 from kmeans_core.kernels.vectors import CHUNK, PANEL, filled, load, multiply_add, total
 
 # A running sum that has shrunk to this share of its peak has lost six of its sixteen digits.
 CANCELLED = 1e-6
-HOPE = 8  # a run seldom has more left to gain than this many times its last gain
+HOPE = 16  # a run seldom has more left to gain than this many times its last gain
 
 
 class Rules(NamedTuple):
@@ -37,6 +40,8 @@ class Rules(NamedTuple):
     tol: float  # stop once an iteration gains less than this share of the SSE...
     max_shift: float = np.inf  # ...and the centroids' squared moves add up to less than this
     rival_sse: float = np.inf  # give up once this is out of reach
+    hope: float = 8.0
+    ripe: float = 0.01
     momentum: float = 0.0
     transfers: bool = False  # Hartigan's moves of single rows
     spherical: bool = False
@@ -202,10 +207,17 @@ def _transfer(rows: Rows, partition: Partition) -> bool:
 
 
 @routine
+def _total_error(partition: Partition) -> float:
+    error = 0.0
+    for cluster in range(len(partition.sums)):
+        error += partition.sums[cluster, ERROR]
+    return error
+
+
+@routine
 def _lost_digits(partition: Partition, in_any_cluster: bool) -> bool:
-    sums, peaks, error = partition.sums, partition.peaks, 0.0
+    sums, peaks, error = partition.sums, partition.peaks, _total_error(partition)
     for cluster in range(len(sums)):
-        error += sums[cluster, ERROR]
         for column in range(MASS, ERROR + 1 if in_any_cluster else ERROR):
             shrunk = sums[cluster, column] < CANCELLED * peaks[cluster, column]
             if shrunk and sums[cluster, WEIGHTED_SIZE]:
@@ -230,9 +242,11 @@ def advance(rows: Rows, partition: Partition, rules: Rules) -> bool:
     spent = status[ITERATIONS] >= rules.max_iter
     overshot, status[OVERSHOT] = status[OVERSHOT] != 0, False
     # An overshoot can lose ground, which says nothing of how much is left to gain.
-    slow = rules.tol > 0 and abs(gain) <= rules.tol * sse and shift <= rules.max_shift
-    slow |= gain > 0 and sse - HOPE * gain > rules.rival_sse
-    if rules.transfers and not (slow or spent) and _transfer(rows, partition):
+    left = abs(gain) * (HOPE if abs(gain) * HOPE >= status[GAIN] * (HOPE - 1) else status[GAIN] / (status[GAIN] - abs(gain)))
+    status[GAIN] = abs(gain) if gain < np.inf else _total_error(partition) - sse
+    slow = rules.tol > 0 and left <= rules.tol * sse and shift <= rules.max_shift
+    slow |= gain > 0 and sse - rules.hope * gain > rules.rival_sse
+    if rules.transfers and not (slow or spent) and (gain < rules.ripe * sse or not moved or not shift) and _transfer(rows, partition):
         moved = True
         _, shift = _find_means(partition, rules.spherical, targets)
     quiet = slow or not moved or not shift
@@ -260,15 +274,6 @@ def advance(rows: Rows, partition: Partition, rules: Rules) -> bool:
 
 
 @kernel
-def converge(rows: Rows, partition: Partition, rules: Rules) -> None:
-    """A whole run on one thread, for rows too few to share out."""
-    zero = signed(0)
-    assign(rows, partition, zero, zero, len(rows.values))
-    while not advance(rows, partition, rules):
-        assign(rows, partition, zero, zero, len(rows.values))
-
-
-@kernel
 def summarise(partition: Partition, spherical: bool) -> tuple[Floats, Floats, float, float]:
     """The clusters' means (k, d) and masses (k,), the SSE about the means, and the work done."""
     means, masses = np.empty(partition.steps.shape), np.empty(len(partition.sums))
@@ -279,3 +284,23 @@ def summarise(partition: Partition, spherical: bool) -> tuple[Floats, Floats, fl
     for block in range(partition.work.size):
         work += partition.work[block]
     return means, masses, sse, work
+
+
+@kernel
+def converge(rows: Rows, partition: Partition, rules: Rules) -> None:
+    """A whole run on one thread, for rows too few to share out."""
+    zero, done = signed(0), False
+    while not done:
+        assign(rows, partition, zero, zero, len(rows.values))
+        done = advance(rows, partition, rules)
+
+
+@kernel
+def polish_alone(rows: Rows, start: Floats, rules: Rules) -> tuple[Floats, Floats, float, float]:
+    """`converge` and `summarise` in one call: on a small sample, calls cost as much as the run."""
+    count, groups = round_up(len(rows.values), PANEL), count_groups(rows, len(start))
+    bounds = aligned((1 + groups) * count).view(np.float32).reshape(1 + groups, count)
+    labels = aligned(count).view(np.uint32)
+    partition = new_partition(rows, start, signed(1), labels, bounds, rules.transfers)
+    converge(rows, partition, rules)
+    return summarise(partition, rules.spherical)
