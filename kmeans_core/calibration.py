@@ -7,7 +7,7 @@ import numpy as np
 from kmeans_core.arrays import Floats
 from kmeans_core.errors import InputError
 from kmeans_core.geometry import nearest
-from kmeans_core.model import Model
+from kmeans_core.model import Model, Scores
 from kmeans_core.tails import Tail
 from kmeans_core.thinning import thin
 from kmeans_core.training import Training
@@ -19,8 +19,10 @@ _SAME_SSE = 1e-7  # the fit's running sums keep at least ten digits
 _CHANGED = "the training rows changed after the fit: use `model` before changing them"
 
 
-def calibrate(training: Training, centroids: Floats, masses: Floats, sse: float) -> Model:
-    """The model of a fit that ended with these prepared `centroids` (k, d), `masses` and `sse`."""
+def calibrate(
+    training: Training, centroids: Floats, masses: Floats, sse: float
+) -> tuple[Model, Scores]:
+    """The model for these prepared `centroids` (k, d), and its scores of the training rows."""
     rows, team, contamination = training.rows, training.team, training.options.contamination
     # The rows may be the caller's own array, not a copy, and any time may have passed.
     if not magnitude(rows.values, team) <= LARGEST_VALUE:
@@ -32,6 +34,8 @@ def calibrate(training: Training, centroids: Floats, masses: Floats, sse: float)
 
     typical = thin(rows, _YARDSTICK_ROWS, training.options.seed)
     yardstick = Yardstick.learn(typical, centroids, masses, team)
-    scores = yardstick.score(rows.values, labels, np.sqrt(squares, out=squares), team)
+    distances = np.sqrt(squares, out=squares)
+    scores = yardstick.score(rows.values, labels, distances, team)
     tail = Tail.of(scores, rows.weights, contamination)
-    return Model(training.preparation, centroids, yardstick, tail, float(contamination))
+    model = Model(training.preparation, centroids, yardstick, tail, float(contamination))
+    return model, Scores(labels, distances, scores, scores > model.threshold, model.threshold)

@@ -55,6 +55,11 @@ class Model:
         """(k, d), in the input's units."""
         return self.preparation.restore(self.prepared_centroids)
 
+    @cached_property
+    def threshold(self) -> float:
+        """The score that `contamination` of the training rows exceed."""
+        return self.tail.threshold(self.contamination)
+
     def predict(self, rows: ArrayLike) -> Prediction:
         """The nearest centroid of each of `rows` (n, d)."""
         _, labels, distances = self._locate(rows, Team())
@@ -104,7 +109,7 @@ class Model:
         if contamination is not None:
             require_number("contamination", contamination, below=1)
             return self.tail.threshold(contamination)
-        return self._threshold
+        return self.threshold
 
     def _locate(self, rows: ArrayLike, team: Team) -> tuple[Matrix, Integers, Floats]:
         """The prepared rows, their labels and their distances."""
@@ -115,10 +120,6 @@ class Model:
         framed = frame_rows(prepared, _NO_WEIGHTS, max(largest, self._largest), self._origin)
         labels, squares = nearest(framed, self.prepared_centroids, team)
         return prepared, labels, np.sqrt(squares, out=squares)
-
-    @cached_property
-    def _threshold(self) -> float:
-        return self.tail.threshold(self.contamination)
 
     @cached_property
     def _largest(self) -> float:

@@ -25,7 +25,7 @@ from kmeans_core.kernels.partition import (
 )
 from kmeans_core.kernels.update import collect
 from kmeans_core.lloyd import assign_all
-from kmeans_core.model import Model
+from kmeans_core.model import Model, Scores
 from kmeans_core.training import Training
 
 
@@ -44,16 +44,25 @@ class Fit:
     iterations: int  # on all rows
     converged: bool
     warnings: tuple[Notice, ...]
-    _make_model: Callable[[], Model] = field(repr=False)
+    _calibrate: Callable[[], tuple[Model, Scores]] = field(repr=False)
 
     @property
     def k(self) -> int:
         return len(self.centroids)
 
-    @cached_property
+    @property
     def model(self) -> Model:
         """Made on first use, since its anomaly threshold takes another pass over the rows."""
-        return self._make_model()
+        return self._calibrated[0]
+
+    @property
+    def scores(self) -> Scores:
+        """What `model.score` says of the training rows, from that same pass."""
+        return self._calibrated[1]
+
+    @cached_property
+    def _calibrated(self) -> tuple[Model, Scores]:
+        return self._calibrate()
 
 
 def describe(training: Training, partition: Partition, restarts: int) -> Fit:
@@ -76,7 +85,7 @@ def describe(training: Training, partition: Partition, restarts: int) -> Fit:
         iterations=int(partition.status[ITERATIONS]),
         converged=converged,
         warnings=tuple(_warnings(training, len(partition.sums), len(order), converged)),
-        _make_model=partial(calibrate, training, centroids, sums[:, MASS].copy(), sse),
+        _calibrate=partial(calibrate, training, centroids, sums[:, MASS].copy(), sse),
     )
 
 

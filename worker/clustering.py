@@ -41,7 +41,7 @@ def cluster(
     }
     fit, sweep = _search(X, options, keywords)
     on_progress(FITTING_SHARE, "scoring")
-    scored = fit.model.score(X)
+    scored = fit.scores
     on_progress((1 + FITTING_SHARE) / 2, "profiling")
     profiles = profile(X, fit, layout.features, weights)
     sample = draw_sample(X, fit, scored.scores, scored.threshold)

@@ -44,6 +44,7 @@ def test_scores_match_the_documented_rule(problem):
     rows, k, _ = problem
     result = fit(rows, k)
     scored = result.model.score(rows)
+    np.testing.assert_equal(vars(result.scores), vars(scored))
     np.testing.assert_array_equal(scored.labels, result.labels)
     distances = np.linalg.norm(rows - result.centroids[result.labels], axis=1)
     np.testing.assert_allclose(scored.distances, distances, rtol=1e-12)
