@@ -761,14 +761,14 @@ paths:
           type: string
       - name: limit
         in: query
-        description: Every flagged row is kept, and at least the worst 1,000.
+        description: At most the flagged rows or 10,000, whichever is more.
         required: false
         schema:
           title: Limit
           maximum: 9007199254740992
           minimum: 1.0
           type: integer
-          description: Every flagged row is kept, and at least the worst 1,000.
+          description: At most the flagged rows or 10,000, whichever is more.
           default: 100
       responses:
         '200':
@@ -777,6 +777,14 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/TrainingAnomalies'
+            text/csv:
+              schema:
+                type: string
+                format: binary
+            application/x-npy:
+              schema:
+                type: string
+                format: binary
         '400':
           $ref: '#/components/responses/Problem400'
         '401':

@@ -6,9 +6,10 @@ from pydantic import BeforeValidator, Field, FiniteFloat, ValidationInfo, field_
 
 from kmeans_jobs.layout import Layout, ReadingOptions, TrainingOptions
 
-Count = Annotated[int, Field(ge=1, le=2**31 - 1)]
-Seconds = Annotated[FiniteFloat, Field(gt=0)]
-Share = Annotated[FiniteFloat, Field(ge=0, le=0.5)]
+
+def _whole_as_int(value: object) -> object:
+    """JSON has one type of number, and some languages write 3 as 3.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _one_column_as_rows(value: object) -> object:
@@ -17,6 +18,11 @@ def _one_column_as_rows(value: object) -> object:
     return value
 
 
+WHOLE = BeforeValidator(_whole_as_int)
+Count = Annotated[int, Field(ge=1, le=2**31 - 1), WHOLE]
+Seed = Annotated[int, Field(ge=0, le=2**53), WHOLE]
+Seconds = Annotated[FiniteFloat, Field(gt=0)]
+Share = Annotated[FiniteFloat, Field(ge=0, le=0.5)]
 Centroids = Annotated[
     list[list[FiniteFloat]],
     Field(min_length=1),
@@ -29,7 +35,7 @@ class JobOptions(TrainingOptions):
     k_min: Count | None = Field(None, description="First k of the sweep. Default 1.")
     k_max: Count | None = Field(None, description="Last k of the sweep. Default: from the data.")
     restarts: Count | None = Field(None, description="Seeded starts. Default: from the data.")
-    seed: int = Field(0, ge=0, le=2**53, description="The same seed gives the same answer.")
+    seed: Seed = Field(0, description="The same seed gives the same answer.")
     init: Centroids | None = Field(None, description="Starting centroids for one plain Lloyd run.")
     max_iter: Count = Field(300, description="Most Lloyd iterations in a run.")
     tol: FiniteFloat = Field(1e-4, ge=0, description="Relative; 0 runs until no label changes.")
@@ -79,4 +85,6 @@ class AnomalyOptions(ReadingOptions):
     max_distance: Annotated[FiniteFloat, Field(ge=0)] | None = Field(
         None, description="Flag rows further than this from their centroid instead."
     )
-    explain: int = Field(0, ge=0, le=100, description="Name this many contributing columns a row.")
+    explain: Annotated[int, Field(ge=0, le=100), WHOLE] = Field(
+        0, description="Name this many contributing columns a row."
+    )

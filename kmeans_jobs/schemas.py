@@ -9,6 +9,7 @@ from kmeans_core.profile import ClusterProfile
 from kmeans_jobs.layout import InputSummary
 
 JOB_ID_PATTERN = "[0-9a-f]{24}"
+MIN_RANKED_ROWS = 10_000  # of the training rows, by anomaly score
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 

@@ -8,6 +8,7 @@ from service import problems, spec
 from service.access import Access
 from service.body import GATHERED_BYTES
 from service.context import Context, current
+from service.readers import bad_options
 from service.routes import docs, health, jobs, models, page, pictures, results
 
 INFO = {
@@ -23,7 +24,7 @@ def create_app(settings: Settings) -> OpenAPI:
         info=INFO,
         security_schemes={"key": {"type": "http", "scheme": "bearer"}},
         validation_error_model=problems.ProblemDocument,
-        validation_error_callback=problems.respond,
+        validation_error_callback=lambda error: bad_options(error).response(),
         doc_ui=False,
         static_folder=None,
     )
@@ -37,7 +38,7 @@ def create_app(settings: Settings) -> OpenAPI:
         g.owner = access.admit(request.path, request.environ)
 
     app.after_request(_send)
-    problems.install(app)
+    app.register_error_handler(Exception, problems.respond)
     for routes in (jobs, results, pictures, models, health):
         app.register_api(routes.blueprint)
     app.register_blueprint(docs.blueprint)

@@ -5,12 +5,16 @@ from collections.abc import Iterable, Mapping
 from http import HTTPStatus
 
 import redis
-from flask import Flask, Response, request
-from gunicorn.http.errors import LimitRequestHeaders, LimitRequestLine, ParseException
-from pydantic import BaseModel, Field, ValidationError
+from flask import Response, request
+from gunicorn.http.errors import (
+    InvalidRequestLine,
+    LimitRequestHeaders,
+    LimitRequestLine,
+    ParseException,
+)
+from pydantic import BaseModel, Field
 from werkzeug.exceptions import HTTPException
 
-from kmeans_core import InputError
 from kmeans_jobs.arrays import ArrayGoneError
 from kmeans_jobs.logs import log
 from service.responses import json_response
@@ -85,6 +89,9 @@ def unparsed(error: Exception) -> Problem:
             return Problem(414, "The URL is too long. Send long options in a JSON body or a form.")
         case LimitRequestHeaders():
             return Problem(431, "The headers are too many or too long.")
+        case InvalidRequestLine():
+            detail = "The request line is not valid HTTP. Is the URL percent-encoded?"
+            return Problem(400, detail)
         case ParseException():
             return Problem(400, f"The request is not valid HTTP ({type(error).__name__}).")
     return _internal(error)
@@ -94,19 +101,10 @@ def respond(error: Exception) -> Response:
     return _as_problem(error).response()
 
 
-def install(app: Flask) -> None:
-    app.register_error_handler(Exception, respond)
-
-
 def _as_problem(error: Exception) -> Problem:
     match error:
         case Problem():
             return error
-        case InputError():
-            return invalid(f"/{error.option or 'data'}", str(error))
-        case ValidationError():
-            errors = [("/".join(["", *map(str, e["loc"])]), e["msg"]) for e in error.errors()]
-            return Problem(422, f"{errors[0][0][1:] or 'request'}: {errors[0][1]}", errors)
         case ArrayGoneError():
             return unknown_job()
         case HTTPException():

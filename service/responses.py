@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,17 @@ from flask import Response, request
 
 from kmeans_jobs.arrays import Array
 
+Column = tuple[str, Any]  # a name, and a NumPy or pyarrow array
+
 JSON, CSV, NPY = "application/json", "text/csv", "application/x-npy"
 
+# The fields with one value per row, and their titles in CSV.
+PER_ROW = {
+    "labels": "label",
+    "distances": "distance",
+    "scores": "score",
+    "is_anomaly": "is_anomaly",
+}
 FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 NUMBER = r"^[+-]?\d+(\.\d+)?$"
 
@@ -32,22 +41,34 @@ def wanted_type() -> str:
     return request.accept_mimetypes.best_match((JSON, CSV, NPY), JSON)
 
 
+def per_row_response(answer: Mapping[str, Any], first: Column, *last: Column) -> Response:
+    """Labels and scores as npy records, or as CSV between the columns given."""
+    if wanted_type() == CSV:
+        middle = [(title, answer[name]) for name, title in PER_ROW.items() if name in answer]
+        response = csv_response([first, *middle, *last])
+    else:
+        names = [name for name in ("rows", *PER_ROW) if name in answer]
+        dtype = [(name, answer[name].dtype) for name in names]
+        response = npy_response(np.rec.fromarrays([answer[name] for name in names], dtype))
+    if "threshold" in answer:
+        response.headers["Anomaly-Threshold"] = repr(float(answer["threshold"]))
+    return response
+
+
 def npy_response(array: Array) -> Response:
     buffer = io.BytesIO()
     np.save(buffer, array, allow_pickle=False)
     return Response(buffer.getvalue(), content_type=NPY)
 
 
-def csv_response(columns: Iterable[tuple[str, Any]]) -> Response:
-    """Columns as (name, NumPy or pyarrow array). Users' text stays text, in names as in cells."""
+def csv_response(columns: Iterable[Column]) -> Response:
+    """Users' text stays text, in names as in cells."""
     names, arrays = zip(*columns, strict=True)
     values = [a if isinstance(a, np.ndarray) else _as_text(a) for a in arrays]
     header = io.StringIO()
-    csv.writer(header).writerow(_as_text(pa.array(names)).to_pylist())
+    csv.writer(header).writerow(_as_text(pa.array(names)).to_pylist())  # pyarrow would quote all
     sink = io.BytesIO()
-    sink.write(
-        header.getvalue().removesuffix("\r\n").encode() + b"\n"
-    )  # pyarrow would quote every name
+    sink.write(header.getvalue().removesuffix("\r\n").encode() + b"\n")
     options = pyarrow.csv.WriteOptions(include_header=False)
     pyarrow.csv.write_csv(pa.table(values, names=names), sink, options)
     return Response(sink.getvalue(), mimetype=CSV)

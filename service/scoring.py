@@ -16,18 +16,19 @@ from service.body import read_body
 from service.context import current
 from service.problems import invalid
 from service.readers import Scoring, read_scoring
-from service.responses import CSV, JSON, csv_response, json_response, npy_response, wanted_type
+from service.responses import (
+    JSON,
+    NPY,
+    PER_ROW,
+    Column,
+    json_response,
+    per_row_response,
+    wanted_type,
+)
 from service.submission import check_limit
 
 Options = TypeVar("Options", bound=ReadingOptions)
 
-# The fields with one value per row, and their titles in CSV.
-PER_ROW = {
-    "labels": "label",
-    "distances": "distance",
-    "scores": "score",
-    "is_anomaly": "is_anomaly",
-}
 MAX_CONTRIBUTIONS = 1_000_000
 
 
@@ -79,23 +80,17 @@ def _score(scorer: Scorer, Y: Array, options: AnomalyOptions) -> dict[str, Any]:
 
 
 def _respond(answer: dict[str, Any], rows: Scoring[Any], names: list[str]) -> Response:
-    media_type = wanted_type()
+    media_type, found = wanted_type(), answer.get("contributions")
     if media_type == JSON:
-        if "contributions" in answer:
-            answer["contributions"] = _named(answer["contributions"], names)
+        if found:
+            answer["contributions"] = _named(found, names)
         if rows.skipped_lines:
             answer["skipped_lines"] = rows.skipped_lines
         return json_response(answer)
-    if media_type == CSV:
-        response = csv_response(_csv_columns(answer, rows, names))
-    elif "contributions" in answer:
+    if found and media_type == NPY:
         raise invalid("/explain", "Contributions come as JSON or CSV. Change the Accept header.")
-    else:
-        dtype = [(name, answer[name].dtype) for name in PER_ROW if name in answer]
-        response = npy_response(np.rec.fromarrays([answer[name] for name, _ in dtype], dtype))
-    if "threshold" in answer:
-        response.headers["Anomaly-Threshold"] = repr(float(answer["threshold"]))
-    return response
+    first_column = rows.ids() or ("row", np.arange(len(rows.matrix)))
+    return per_row_response(answer, first_column, *(_as_columns(found, names) if found else ()))
 
 
 def _named(found: Contributions, names: list[str]) -> list[list[dict[str, object]]]:
@@ -105,12 +100,7 @@ def _named(found: Contributions, names: list[str]) -> list[list[dict[str, object
     ]
 
 
-def _csv_columns(
-    answer: dict[str, Any], rows: Scoring[Any], names: list[str]
-) -> Iterator[tuple[str, Any]]:
-    yield rows.ids() or ("row", np.arange(len(rows.matrix)))
-    yield from ((title, answer[name]) for name, title in PER_ROW.items() if name in answer)
-    if found := answer.get("contributions"):
-        for rank in range(found.columns.shape[1]):
-            yield f"column_{rank + 1}", pa.array(names).take(found.columns[:, rank])
-            yield f"share_{rank + 1}", found.shares[:, rank]
+def _as_columns(found: Contributions, names: list[str]) -> Iterator[Column]:
+    for rank in range(found.columns.shape[1]):
+        yield f"column_{rank + 1}", pa.array(names).take(found.columns[:, rank])
+        yield f"share_{rank + 1}", found.shares[:, rank]

@@ -9,6 +9,7 @@ from kmeans_jobs.logs import log
 from kmeans_jobs.options import JobOptions
 from kmeans_jobs.queue import wake
 from kmeans_jobs.record import JobRecord
+from kmeans_jobs.schemas import MIN_RANKED_ROWS
 from kmeans_jobs.settings import Settings
 from kmeans_jobs.store import Submission, Verdict
 from service.body import read_body
@@ -19,6 +20,8 @@ from service.readers import Training, read_training
 USUAL_K_MAX = 10
 USUAL_RESTARTS = 3
 BYTES_PER_CENTROID_CELL = 100  # with its profile, as JSON
+BYTES_PER_LABEL = 2
+BYTES_PER_RANKED_ROW = 40  # with its share of the plot sample
 
 
 def submit() -> JobRecord:
@@ -77,7 +80,9 @@ def _submission(training: Training[JobOptions], settings: Settings) -> Submissio
         warnings=orjson.dumps([{"code": c, "detail": d} for c, d in training.warnings]),
         arrays=arrays,
         ttl=ttl,
-        expected_result_bytes=BYTES_PER_CENTROID_CELL * last_k * columns,
+        expected_result_bytes=BYTES_PER_CENTROID_CELL * last_k * columns
+        + BYTES_PER_LABEL * rows
+        + BYTES_PER_RANKED_ROW * min(rows, MIN_RANKED_ROWS),
     )
 
 

@@ -1,6 +1,7 @@
 """From a job's stored input to everything that is kept of it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,10 @@ from kmeans_jobs.layout import Layout
 from kmeans_jobs.leases import Outcome
 from kmeans_jobs.options import JobOptions
 from kmeans_jobs.sample import draw_sample
-from kmeans_jobs.schemas import Notice, SweepResult
+from kmeans_jobs.schemas import MIN_RANKED_ROWS, Notice, SweepResult
 from kmeans_jobs.scorer import Scorer
 
 FITTING_SHARE = 0.9
-MIN_RANKED_ROWS = 1000
 FIT_FIELDS = (
     *("k", "centroids", "sizes", "sse", "cluster_sse", "total_ss", "between_ss"),
     *("restarts", "iterations", "converged"),
@@ -53,12 +53,8 @@ def cluster(
     }
     if "ids" in inputs:
         arrays["ids"] = inputs["ids"]
-    warnings: tuple[Any, ...] = (
-        *reading_warnings,
-        *(sweep.warnings if sweep else ()),
-        *fit.warnings,
-    )
-    notices = dict.fromkeys((w.code, w.detail) for w in (*warnings, *profiles.warnings))
+    found = (reading_warnings, sweep.warnings if sweep else (), fit.warnings, profiles.warnings)
+    notices = dict.fromkeys((w.code, w.detail) for w in chain[Any](*found))
     return Outcome(
         k=fit.k,
         result=_result(fit, sweep, scored, profiles),

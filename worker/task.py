@@ -77,6 +77,8 @@ class JobRunner:
             code, detail = "internal_error", "The job met a fault, which the worker's log shows."
         if self._persist(lambda: self._leases.fail(lease, code, detail)):
             log("job failed", logging.ERROR, error, job_id=lease.job_id, code=code)
+        else:  # It was cancelled or deleted, and its input went with it.
+            log("job stopped", job_id=lease.job_id)
 
     def _persist(self, call: Callable[[], T]) -> T:
         """Repeat a call for as long as Redis is away, unless this worker is told to leave."""

@@ -6,6 +6,7 @@
 
 from service.readers.columns.ids import decode_ids
 from service.readers.limits import Limits
+from service.readers.options import bad_options
 from service.readers.request import MEDIA_TYPES
 from service.readers.scoring import Scoring, read_scoring
 from service.readers.training import Training, read_training
@@ -15,6 +16,7 @@ __all__ = [
     "Limits",
     "Scoring",
     "Training",
+    "bad_options",
     "decode_ids",
     "read_scoring",
     "read_training",

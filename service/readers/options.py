@@ -26,7 +26,11 @@ def validate_options(schema: type[Options], pairs: Pairs, members: Mapping[str, 
         options = schema.model_validate(members, strict=True)
         return schema.model_validate({**fields, **members}) if fields else options
     except ValidationError as error:
-        raise invalid_all(_faults(error)) from None
+        raise bad_options(error) from None
+
+
+def bad_options(error: ValidationError) -> Problem:
+    return invalid_all(_faults(error))
 
 
 def _fields_from_text(schema: type[ReadingOptions], pairs: Pairs) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import re
 
 from flask import Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from kmeans_jobs.logs import log
 from kmeans_jobs.models import NAME_PATTERN, ModelPage, NamedModel
@@ -13,6 +13,7 @@ from service import scoring
 from service.body import read_body
 from service.context import current, finished_job, job_output, owner
 from service.problems import Problem, busy, invalid
+from service.readers import bad_options
 from service.responses import JSON, json_response
 from service.spec import ANOMALIES, NEEDS_RESULT, PREDICT, Parameters, blueprint_for
 
@@ -98,7 +99,10 @@ def _requested_job_id() -> str:
     with read_body() as body:
         if len(body) > MAX_REQUEST_BYTES:
             raise Problem(413, 'The body must be just {"job_id": "..."}.')
-        return ModelRequest.model_validate_json(bytes(body)).job_id
+        try:
+            return ModelRequest.model_validate_json(bytes(body)).job_id
+        except ValidationError as error:
+            raise bad_options(error) from None
 
 
 def _scorer(name: str) -> Scorer:

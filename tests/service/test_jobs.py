@@ -74,6 +74,10 @@ def test_init_sets_k_and_may_be_flat_for_one_column(stack):
     assert (result["k"], result["sse"]) == (3, 0.5)
 
 
+def test_a_whole_number_may_be_written_with_a_decimal_point(stack):
+    assert stack.run(json=TINY | {"k": 3.0, "seed": 1.0})["k"] == 3
+
+
 def test_the_cores_warnings_reach_the_job(stack):
     job = stack.run(json={"data": [4, 4, 4, 9, 9], "k": 3})
     assert (job["k"], job["result"]["sse"], len(job["warnings"])) == (2, 0, 1)
@@ -90,6 +94,7 @@ def test_degenerate_input_gives_a_valid_document(stack, request_):
         ({"k": 7}, "/k", ["7", "6"]),
         ({"k": 0}, "/k", []),
         ({"k": "2"}, "/k", []),
+        ({"k": 2.5}, "/k", []),
         ({"k": True}, "/k", []),
         ({"clusters": 2}, "/clusters", []),
         ({"k_max": 4}, "/k_max", ["k"]),

@@ -109,7 +109,7 @@ def test_a_full_queue_refuses_until_there_is_room(small):
 def test_a_full_store_refuses_until_a_job_is_deleted(small):
     request = zeros(200_000, k=1)
     first = submit(small, **request)
-    assert 1_600_000 < metrics(small)["kmeans_stored_bytes"] < 1_700_000
+    assert 1_600_000 < metrics(small)["kmeans_stored_bytes"] < 2_500_000
     assert (
         "KMEANS_MAX_STORED_BYTES" in problem(small.http.post("/v1/jobs", **request), 429)["detail"]
     )

@@ -40,6 +40,9 @@ def test_the_csv_of_labels_carries_the_ids_as_text(stack):
     assert [line[0] for line in lines] == [*(f"'{text}" for text in ids[:4]), *ids[4:]]
     worst = stack.http.get(f"{url}/anomalies").json()
     assert worst["ids"] == [ids[row] for row in worst["rows"]]
+    header, *listed = rows_of(stack.http.get(f"{url}/anomalies", headers={"Accept": "text/csv"}))
+    assert header == ["'=id", "label", "distance", "score", "is_anomaly"]
+    assert [line[:2] for line in listed] == [lines[row] for row in worst["rows"]]
 
 
 def test_labels_above_255_survive_storage(stack):
@@ -94,6 +97,9 @@ def test_training_anomalies_come_worst_first_and_match_scoring(stack):
     url = f"/v1/jobs/{job['id']}/anomalies"
     worst = TrainingAnomalies.model_validate_json(stack.http.get(url, params={"limit": 10}).content)
     scored = stack.http.post(url, json={"data": rows.tolist()}).json()
+    everything = stack.http.get(url, params={"limit": 999}, headers={"Accept": "application/x-npy"})
+    by_row = np.sort(np.load(io.BytesIO(everything.content)), order="rows")
+    assert by_row["scores"].tolist() == scored["scores"]
     assert worst.rows[0] == 300
     assert worst.scores == sorted(scored["scores"], reverse=True)[:10]
     assert worst.distances == [scored["distances"][row] for row in worst.rows]

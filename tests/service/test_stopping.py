@@ -1,13 +1,12 @@
 """Work that must stop, and a service that must go on."""
 
-import json
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 
-import psutil
 import pytest
 
-from tests.service.samples import TINY, WAIT, metrics, problem, slow_job, start, submit
+from tests.service.samples import NPY, TINY, WAIT, metrics, problem, slow_job, start, submit
 from tests.stack import Stack, wait_until
 
 
@@ -17,11 +16,6 @@ def quick():
         yield stack
 
 
-def events(worker, job_id):
-    lines = [json.loads(line) for line in worker.log.splitlines() if job_id in line]
-    return {line["event"]: line for line in lines}
-
-
 @pytest.mark.parametrize("how", ["cancel", "delete", "timeout"])
 def test_the_work_stops_within_five_seconds(quick, how):
     job_id = start(quick, **slow_job(timeout=1 if how == "timeout" else 600))
@@ -29,7 +23,9 @@ def test_the_work_stops_within_five_seconds(quick, how):
         assert quick.http.post(f"/v1/jobs/{job_id}/cancel").json()["status"] == "cancelled"
     elif how == "delete":
         quick.http.delete(f"/v1/jobs/{job_id}")
-    wait_until(lambda: "job stopped" in events(quick.workers[0], job_id), 5 + (how == "timeout"))
+    wait_until(
+        lambda: quick.workers[0].events("job stopped", job_id=job_id), 5 + (how == "timeout")
+    )
     if how == "timeout":
         job = quick.finished(job_id)
         assert (job["status"], job["error"]["code"], job["attempts"]) == ("failed", "timeout", 1)
@@ -42,7 +38,8 @@ def test_a_small_job_passes_large_ones_that_run_and_wait(quick):
     found = metrics(quick)
     assert (found["kmeans_jobs_running"], found["kmeans_queue_depth:large"]) == (1, 1)
     assert found["kmeans_queue_age_seconds:large"] > found["kmeans_queue_age_seconds:small"] == 0
-    wait_until(lambda: quick.http.get(f"/v1/jobs/{large[0]}").json()["progress"]["fraction"] > 0)
+    url = f"/v1/jobs/{large[0]}"
+    wait_until(lambda: quick.http.get(url).json()["progress"]["stage"] != "loading")
     for job_id in reversed(large):
         quick.http.delete(f"/v1/jobs/{job_id}")
 
@@ -76,24 +73,18 @@ def test_while_redis_is_away_the_answer_is_a_quick_503_and_then_all_recovers(qui
     assert quick.run(json=TINY)["status"] == "succeeded"
 
 
-def test_a_frozen_workers_late_result_is_refused(quick):
-    worker, before = quick.workers[0], metrics(quick)
-    job_id = start(quick, **slow_job(restarts=10))
-    frozen = psutil.Process(wait_until(lambda: events(worker, job_id))["job started"]["pid"])
-    frozen.suspend()
-    other = quick.add_worker()
-    try:
-        job = quick.finished(job_id)
-    finally:
-        frozen.resume()
-        other.stop()
-    wait_until(lambda: {"job stopped", "late result refused"} & set(events(worker, job_id)))
-    assert "job succeeded" not in events(worker, job_id)
-    assert (job["status"], job["attempts"]) == ("succeeded", 2)
-    assert quick.finished(job_id) == job
-    after = metrics(quick)
-    for name in ("kmeans_jobs_ended_total:succeeded", "kmeans_job_retries_total"):
-        assert after[name] - before[name] == 1
+def test_a_submission_learns_its_id_even_if_redis_dies_during_its_wait(quick):
+    request = slow_job()
+    with ThreadPoolExecutor() as pool:
+        posted = pool.submit(quick.http.post, "/v1/jobs", **request | {"headers": NPY | WAIT})
+        wait_until(lambda: metrics(quick)["kmeans_jobs_running"])
+        quick.redis.kill()
+        try:
+            accepted = posted.result()
+        finally:
+            quick.redis.start()
+    assert accepted.status_code == 202
+    assert quick.http.delete(accepted.headers["Location"]).status_code == 204
 
 
 def test_jobs_wait_for_a_worker_even_if_their_messages_are_lost(make_stack):
