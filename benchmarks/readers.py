@@ -20,6 +20,7 @@ from service.readers.request import JSON, XLSX
 from tests.stack import Stack
 
 ROWS, COLUMNS = 200_000, 16
+REPEATS = 20
 SHEET_ROWS = 1_000_000  # a sheet holds little more
 
 _SETTINGS = Settings()
@@ -53,8 +54,8 @@ def _compare(form: Format, body: bytes, X: Floats) -> list[object]:
         decodings.append(time.perf_counter() - start)
         return form.to_matrix(decoded)
 
-    theirs, expected = measure(library)
-    ours, matrix = measure(partial(_ours, body, form.content_type))
+    theirs, expected = measure(library, REPEATS)
+    ours, matrix = measure(partial(_ours, body, form.content_type), REPEATS)
     assert np.array_equal(matrix, X), form.name
     assert np.array_equal(expected, X), form.name
     times = (f"{1000 * seconds:,.1f}" for seconds in (min(decodings), theirs, ours))

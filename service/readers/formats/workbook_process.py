@@ -9,7 +9,6 @@ import os
 import resource
 import sys
 from contextlib import suppress
-from typing import Any
 
 import orjson
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
@@ -23,7 +22,7 @@ def main(memory: int, sheet: str | int | None) -> None:
         with suppress(ValueError, OSError):  # a tighter limit is in force already
             resource.setrlimit(kind, (cap, cap))
     try:
-        reply = orjson.dumps(_read(sys.stdin.buffer.read(), sheet), default=_as_text)
+        reply = _read(sys.stdin.buffer.read(), sheet)
     except BaseException as error:  # a panic in Rust is not an Exception
         if isinstance(error, MemoryError) or "Cell limit exceeded" in str(error):
             os.abort()
@@ -31,20 +30,21 @@ def main(memory: int, sheet: str | int | None) -> None:
     sys.stdout.buffer.write(reply)
 
 
-def _read(body: bytes, wanted: str | int | None) -> dict[str, Any]:
+def _read(body: bytes, wanted: str | int | None) -> bytes:
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(body))
     if wanted is None:
         sheets = _likely_sheets(workbook)
         if len(sheets) > 1:
-            return {"sheets": [sheet.name for sheet in sheets]}
+            return orjson.dumps({"sheets": [sheet.name for sheet in sheets]})
     elif name := _find_name(workbook.sheet_names, str(wanted)):
         sheets = [workbook.get_sheet_by_name(name, load_merged_cells=False)]
     else:
-        return {"sheets": workbook.sheet_names}
-    if not sheets or not sheets[0].start:
-        return {"rows": []}
-    above = [[None] * sheets[0].width] * sheets[0].start[0]  # so that rows keep their numbers
-    return {"rows": above + sheets[0].to_python(preserve_errors=True, empty_as_none=True)}
+        return orjson.dumps({"sheets": workbook.sheet_names})
+    reply = bytearray(b'{"rows":[')
+    for sheet in sheets:  # one, or none if all are empty
+        for row in sheet.iter_rows(preserve_errors=True, empty_as_none=True):
+            reply += orjson.dumps(row, default=_as_text) + b","
+    return bytes(reply.rstrip(b",")) + b"]}"
 
 
 def _find_name(names: list[str], wanted: str) -> str | None:
