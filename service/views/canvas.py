@@ -47,7 +47,7 @@ STYLE: dict[Any, Any] = {
     "ytick.major.size": 0,
     "ytick.minor.size": 0,
 }
-_LAYOUT = ConstrainedLayoutEngine(h_pad=0.08, w_pad=0.08)
+_LAYOUT = ConstrainedLayoutEngine(h_pad=0.08, w_pad=0.08, rect=(0, 0, 0.98, 1))
 
 matplotlib.rcParams.update(STYLE)
 # This warning would copy characters of users' column names to the log.

@@ -33,6 +33,7 @@ def draw_clusters(job: Job, sample: PlotSample, image_format: ImageFormat) -> by
     bounds = frame.limits(sample)
     points, centroids = sample.points.clip(*bounds), sample.centroids.clip(*bounds)
     is_pinned = (points != sample.points)[: len(sample.anomaly_rows)].any(axis=1)
+    is_pinned_star = (centroids != sample.centroids).any(axis=1)
     if points.shape[1] == 1:
         points, centroids = _in_lanes(points[:, 0], sample.labels, centroids[:, 0])
     anomalies = points[: len(is_pinned)]
@@ -42,6 +43,7 @@ def draw_clusters(job: Job, sample: PlotSample, image_format: ImageFormat) -> by
         _draw_rows(axes, points, to_rgba_array(cluster_colours(sample.centroids))[sample.labels])
         axes.plot(*anomalies[~is_pinned].T, **RING)
         axes.plot(*anomalies[is_pinned].T, **PINNED)
+        axes.plot(*centroids[is_pinned_star].T, **PINNED | {"markersize": star_size})
         axes.plot(*centroids.T, markersize=star_size, **STAR)
         frame.end_at_limits(axes, sample.points, bounds)
         _add_legend(figure, job, sample, int(is_pinned.sum()))

@@ -15,7 +15,7 @@ from service.views.colours import MUTED, PALETTE
 CURVE = PALETTE[0]
 MARK = "#b8480b"
 LOG_SCALE_FALL = 30  # once the curve has fallen this far, a linear axis flattens the elbow
-REASON_WIDTH = 74
+REASON_WIDTH = 72
 
 
 @dataclass(frozen=True)

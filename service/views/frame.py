@@ -54,7 +54,7 @@ def add_axes(figure: Figure, job: Job, sample: PlotSample) -> Any:
             axis.set_major_locator(MaxNLocator(4))
     else:
         axes = figure.add_subplot()
-        axes.locator_params(nbins=5)
+        axes.locator_params(nbins=6)
     axes.set(**{f"{direction}label": name for direction, name in zip("xyz", names, strict=False)})
     if len(names) == 1:
         axes.set(ylim=(-0.6, len(sample.centroids) - 0.4), yticks=[], ylabel="One lane per cluster")

@@ -82,12 +82,21 @@ def render_report(
         ids=ids,
         colours=cluster_colours(sample.centroids),
         clusters_plot=draw_clusters(job, sample, "svg"),
+        is_projected=len(sample.components) > 0,
         elbow=result.sweep and draw_elbow(result.sweep, "svg", with_reason=False),
         profiles=result.profiles[:MAX_CLUSTERS],
-        spreads=dict(zip(job.input.columns, result.overall.spread, strict=True)),
+        precisions=dict(zip(job.input.columns, _precisions(result), strict=True)),
         columns=_telling_columns(result),
         anomalies=_anomalies(sample, model),
     )
+
+
+def _precisions(result: Result) -> list[float]:
+    """What each column's numbers are rounded to: its spread, unless far clusters inflate that."""
+    within = np.median(np.array([profile.spread for profile in result.profiles], dtype=float), 0)
+    overall = np.array(result.overall.spread, dtype=float)
+    precisions: list[float] = np.where(within > 0, np.fmin(overall, 10 * within), overall).tolist()
+    return precisions
 
 
 def _telling_columns(result: Result) -> list[int]:
@@ -105,7 +114,7 @@ def _anomalies(sample: PlotSample, model: Model) -> list[dict[str, Any]]:
     values = sample.anomaly_values
     if not len(values):
         return []
-    causes = model.contributions(values, min(CAUSES, values.shape[1]))
+    causes = model.contributions(values, CAUSES)
     return [
         {
             "row": int(sample.anomaly_rows[rank]),

@@ -104,8 +104,9 @@ def test_any_job_that_succeeds_can_be_drawn(stack, cells, units, options):
 @pytest.mark.parametrize(("extent", "least"), [(300, 50), (40, 10)])
 def test_the_numbers_of_fifty_clusters_never_overlap(extent, least):
     stars = np.random.default_rng(0).uniform(0, extent, (50, 2))
-    places = dict(free_places(stars, radius=4.5, font_size=7.5))
+    places = dict(free_places(stars, radius=4.5, font_size=7.5, width=extent))
     assert len(places) >= least
+    assert max(x for x, _ in places.values()) < extent
     assert all(np.linalg.norm(place - stars[cluster]) < 12 for cluster, place in places.items())
     for one, other in itertools.combinations(places.values(), 2):
         assert (np.abs(one - other) >= 7.5 * np.array(DIGIT_SIZE) * (2, 1)).any()

@@ -59,3 +59,8 @@ def test_a_wide_table_is_cut_to_the_columns_that_differ_and_fits_a_phone(page, o
     assert "x250" in shown
     expect(page.locator("#columns")).to_contain_text("and 200 more")
     assert page.evaluate("document.documentElement.scrollWidth") == 320
+
+
+def test_one_wild_row_does_not_round_the_other_numbers_away(page, open_report):
+    open_report(json={"data": [0.25, 0.75] * 50 + [1e6], "k": 2})
+    expect(page.locator("#means td").first).to_have_text("0.50 ± 0.25")
