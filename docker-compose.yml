@@ -57,6 +57,8 @@ services:
       - "yes"
       - --appendfsync
       - always
+      - --auto-aof-rewrite-min-size
+      - 1gb
       - --save
       - ""
       - --maxmemory-policy

@@ -21,6 +21,7 @@ PID_FILE = "redis.pid"
 DURABLE = {
     "appendonly": "yes",
     "appendfsync": "always",  # A job that got its 202 is on disk.
+    "auto-aof-rewrite-min-size": "1gb",  # At 64 MB, one large upload sets off several rewrites.
     "save": "",
     "maxmemory-policy": "noeviction",
     "rdbcompression": "no",  # Floats hardly compress, and trying slows every log rewrite.
