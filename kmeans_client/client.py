@@ -35,7 +35,7 @@ NPY_FROM_BYTES = 16_000
 JobOrId = JobSummary | str
 JobOrModel = JobSummary | ModelSummary | str
 OnProgress = Callable[[Job], object]
-Listed = TypeVar("Listed", JobSummary, ModelSummary)
+Document = TypeVar("Document")
 
 
 class Client:
@@ -100,10 +100,10 @@ class Client:
         """Return as soon as the job is stored, or give it up to `wait` seconds to end."""
         payload = payloads.encode(data, {"k": k, **options}, keep_name=True)
         headers = {"Idempotency-Key": idempotency_key or os.urandom(16).hex()}
-        return _job(self._request("POST", "/v1/jobs", payload, headers=headers, wait=wait).data)
+        return _decode(self._request("POST", "/v1/jobs", payload, headers=headers, wait=wait), Job)
 
     def job(self, job: JobOrId, *, wait: int = 0) -> Job:
-        return _job(self._request("GET", _job_path(job), wait=wait).data)
+        return _decode(self._request("GET", _job_path(job), wait=wait), Job)
 
     def job_json(self, job: JobOrId) -> bytes:
         """The job exactly as the service writes it."""
@@ -133,7 +133,7 @@ class Client:
         return self._listed("jobs", JobSummary, status=status)
 
     def cancel(self, job: JobOrId) -> Job:
-        return _job(self._request("POST", f"{_job_path(job)}/cancel").data)
+        return _decode(self._request("POST", f"{_job_path(job)}/cancel"), Job)
 
     def delete(self, target: JobOrModel) -> None:
         self._request("DELETE", _path(target))
@@ -186,19 +186,17 @@ class Client:
     def save_model(self, name: str, job: JobOrId) -> Model:
         """Keep the job's model under `name` with no expiry, in place of any earlier one."""
         payload = payloads.as_json({"job_id": _id(job)})
-        response = self._request("PUT", _model_path(name), payload)
-        return msgspec.json.decode(response.data, type=Model)
+        return _decode(self._request("PUT", _model_path(name), payload), Model)
 
     def model(self, name: str) -> Model:
-        return msgspec.json.decode(self._request("GET", _model_path(name)).data, type=Model)
+        return _decode(self._request("GET", _model_path(name)), Model)
 
     def models(self) -> Iterator[ModelSummary]:
         return self._listed("models", ModelSummary)
 
-    def _listed(self, resource: str, kind: type[Listed], **query: object) -> Iterator[Listed]:
+    def _listed(self, resource: str, kind: type[Document], **query: object) -> Iterator[Document]:
         while True:
-            response = self._request("GET", f"/v1/{resource}", Payload(query=query))
-            page = msgspec.json.decode(response.data)
+            page = _decode(self._request("GET", f"/v1/{resource}", Payload(query=query)), dict)
             yield from (msgspec.convert(item, kind) for item in page[resource])
             if not page["next_cursor"]:
                 return
@@ -226,8 +224,11 @@ def _answer_type(payload: Payload, options: Mapping[str, object]) -> str:
     return NPY if many and not options.get("explain") else JSON
 
 
-def _job(body: bytes) -> Job:
-    return msgspec.json.decode(body, type=Job)
+def _decode(response: BaseHTTPResponse, kind: type[Document]) -> Document:
+    try:
+        return msgspec.json.decode(response.data, type=kind)
+    except msgspec.DecodeError as error:
+        raise KMeansError(f"The answer is not the k-means service's: {error}") from None
 
 
 def _succeeded(job: Job) -> SucceededJob:

@@ -1,5 +1,6 @@
 """HTTP with retries. Every request that the client makes is safe to repeat."""
 
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -30,13 +31,20 @@ class Payload:
         return sum(map(len, self.parts))
 
 
+class _Retry(urllib3.Retry):
+    def sleep(self, response: urllib3.BaseHTTPResponse | None = None) -> None:
+        """Back off even under Retry-After, whose one second would use up the tries too soon."""
+        asked = self.get_retry_after(response) if response else None
+        time.sleep(max(asked or 0, self.get_backoff_time()))
+
+
 class Transport:
     def __init__(self, url: str, api_key: str, timeout: float, retries: int) -> None:
         self.url = url.rstrip("/")
         self._headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
         self._timeout = timeout
         self._pool = urllib3.PoolManager(maxsize=POOL_SIZE)
-        self._retry = urllib3.Retry(
+        self._retry = _Retry(
             total=retries,
             connect=FIRST_CONTACT_RETRIES,
             redirect=False,

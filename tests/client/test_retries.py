@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 
-from kmeans_client import ApiError, Client, UnreachableError
+from kmeans_client import ApiError, Client, KMeansError, UnreachableError
 
 HANG_UP = None
 JOB = {
@@ -30,7 +30,7 @@ JOB = {
 class Scripted(BaseHTTPRequestHandler):
     def answer(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        self.server.seen.append((time.monotonic(), self.headers, body))
+        self.server.seen.append((self.headers, body))
         step = self.server.script.pop(0)
         if step is not HANG_UP:
             status, headers, document = step
@@ -62,15 +62,23 @@ def test_a_submit_is_repeated_whole_with_one_idempotency_key(scripted):
     rows = np.random.default_rng(0).random((200_000, 2))
     client.submit(rows)
     client.submit(rows)
-    keys = [headers["Idempotency-Key"] for _, headers, _ in seen]
+    keys = [headers["Idempotency-Key"] for headers, _ in seen]
     assert keys[0] == keys[1] == keys[2] != keys[3]
-    assert all(body.endswith(rows.tobytes()) for _, _, body in seen)
+    assert all(body.endswith(rows.tobytes()) for _, body in seen)
 
 
-def test_retry_after_is_honoured(scripted):
-    client, seen = scripted((429, {"Retry-After": "1"}, {}), (202, {}, JOB))
+def test_each_pause_is_the_longer_of_retry_after_and_the_backoff(scripted, monkeypatch):
+    client, _ = scripted(*[(503, {"Retry-After": "1"}, {})] * 6, (202, {}, JOB))
+    pauses = []
+    monkeypatch.setattr(time, "sleep", pauses.append)
     client.submit([1])
-    assert seen[1][0] - seen[0][0] >= 1
+    assert pauses == pytest.approx([1, 1, 1, 2, 4, 8], abs=0.11)
+
+
+def test_an_answer_from_another_kind_of_server_is_a_plain_error(scripted):
+    client, _ = scripted((200, {}, {"hello": "world"}))
+    with pytest.raises(KMeansError, match="not the k-means service"):
+        client.submit([1])
 
 
 def test_when_the_retries_run_out_the_error_carries_the_last_problem(scripted):
@@ -100,7 +108,7 @@ def test_waiting_long_polls_and_does_not_spin_when_polls_come_back_early(scripte
     client, seen = scripted(*[(200, {}, JOB)] * 3)
     with pytest.raises(TimeoutError, match="still queued"):
         client.wait(JOB["id"], timeout=0.9)
-    assert [headers["Prefer"] for _, headers, _ in seen] in ([None], [None, "wait=1"])
+    assert [headers["Prefer"] for headers, _ in seen] in ([None], [None, "wait=1"])
 
 
 def test_no_server_is_an_error_that_names_the_url():
