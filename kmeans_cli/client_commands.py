@@ -27,7 +27,7 @@ STATUSES = ("queued", "running", "succeeded", "failed", "cancelled")
 @flags.outputs
 @click.option("--no-wait", is_flag=True, help="Print the job's id and return at once.")
 @flags.connected
-def cluster(client: Client, file: Path | bytes, no_wait: bool, as_json: bool, **given: Any) -> None:
+def cluster(client: Client, file: Path | bytes, no_wait: bool, **given: Any) -> None:
     """Find the clusters in FILE, and print them.
 
     FILE is CSV, TSV, xlsx, Parquet, Arrow, npy, JSON or JSON Lines; - reads CSV from standard
@@ -39,7 +39,7 @@ def cluster(client: Client, file: Path | bytes, no_wait: bool, as_json: bool, **
     outputs.check(file, sweeps=given["k"] is None, waits=not no_wait)
     job = client.submit(file, **given)
     if no_wait:
-        click.echo(client.job_json(job).strip() if as_json else job.id)
+        click.echo(client.job_json(job).strip() if outputs.as_json else job.id)
         return
     try:
         with printing.progress_bar() as on_progress:
@@ -47,8 +47,7 @@ def cluster(client: Client, file: Path | bytes, no_wait: bool, as_json: bool, **
     except KeyboardInterrupt:
         click.echo(f"\nJob {job.id}: {client.cancel(job).status}.", err=True)
         raise SystemExit(130) from None
-    outputs.write(client, job)
-    printing.show(client, job, as_json)
+    outputs.deliver(client, job)
 
 
 @commands.command()
@@ -90,14 +89,13 @@ def jobs(client: Client, status: Status | None, limit: int, as_json: bool) -> No
 @click.option("--wait", is_flag=True, help="Wait until the job has ended.")
 @flags.outputs
 @flags.connected
-def show(client: Client, job_id: str, wait: bool, as_json: bool, **files: Any) -> None:
+def show(client: Client, job_id: str, wait: bool, **outputs: Any) -> None:
     """Print a job, and fetch its labels, report or plots."""
     job = client.job(job_id)
     if wait:
         with printing.progress_bar() as on_progress:
             job = client.wait(job, on_progress=on_progress)
-    Outputs(**files).write(client, job)
-    printing.show(client, job, as_json)
+    Outputs(**outputs).deliver(client, job)
 
 
 @commands.command()

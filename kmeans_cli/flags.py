@@ -87,7 +87,7 @@ job_options = _all_of(
 )
 
 outputs = _all_of(
-    _output_option("--labels", "OUT.csv", "each row's cluster"),
+    _output_option("--labels", "OUT.csv", "each row's cluster; - prints only that"),
     _output_option("--report", "OUT.html", "a self-contained report"),
     _output_option("--plot", "OUT.png", "a picture of the clusters, PNG or SVG", _picture),
     _output_option("--elbow", "OUT.png", "a picture of SSE against k, PNG or SVG", _picture),
@@ -103,7 +103,7 @@ def connected(command: Command) -> Command:
     @click.option("--api-key", metavar="KEY", help="Safer in KMEANS_API_KEY.")
     @functools.wraps(command)
     def run(url: str | None, api_key: str | None, **arguments: Any) -> None:
-        from kmeans_client import Client, KMeansError
+        from kmeans_client import Client, KMeansError, UnreachableError
 
         gc.freeze()  # Collecting the modules at exit would take a seventh of a quick command.
         try:
@@ -111,6 +111,8 @@ def connected(command: Command) -> Command:
                 command(client, **arguments)
         except BrokenPipeError:
             raise  # As in `| head`, which click ends quietly.
+        except UnreachableError as error:
+            raise click.ClickException(f"{error}\nIs `kmeans serve` running there?") from None
         except (KMeansError, OSError) as error:
             lines = str(error).split("\n")
             raise click.ClickException("\n".join(map(printable, lines))) from None

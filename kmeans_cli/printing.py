@@ -1,4 +1,4 @@
-"""Jobs and models as text. Results go to standard output; progress and warnings do not."""
+"""Jobs, models and progress as text."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from kmeans_client import Client, Job, JobSummary, ModelSummary, Result
+    from kmeans_client import Job, JobSummary, ModelSummary, Result
 
 SHOWN_COLUMNS = 20
 BAR_STEPS = 100
@@ -50,13 +50,8 @@ def progress_bar() -> Iterator[Callable[[Job], None] | None]:
         )
 
 
-def show(client: Client, job: Job, json: bool) -> None:
-    if json:
-        click.echo(client.job_json(job).strip())
-        return
-    click.echo("\n".join(map(printable, _describe(job))))
-    for warning in job.warnings:
-        click.echo(f"Warning: {printable(warning.detail)}", err=True)
+def job_text(job: Job) -> str:
+    return "\n".join(map(printable, _describe(job)))
 
 
 def job_list(jobs: Sequence[JobSummary]) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import json
 import mmap
 import os
 from collections.abc import Mapping, Sequence
@@ -42,8 +43,7 @@ def encode(data: Data, options: Mapping[str, object], *, keep_name: bool = False
     needs_name = body.name and (keep_name or not body.name.endswith(".csv"))
     if needs_name or len(encoded) > MAX_QUERY_BYTES:
         return _form(body, encoded)
-    plain = msgspec.json.decode(encoded)
-    query = {name: v if isinstance(v, str) else _json(v).decode() for name, v in plain.items()}
+    query = {name: v if isinstance(v, str) else _json(v).decode() for name, v in given.items()}
     return Payload(body.media_type, body.parts, query)
 
 
@@ -123,7 +123,10 @@ def _pandas_column(column: Any) -> Any:
 
 
 def _json(value: object) -> bytes:
-    return msgspec.json.encode(value, enc_hook=_plain)
+    text = msgspec.json.encode(value, enc_hook=_plain)
+    if b"null" in text:  # msgspec writes infinity so too, which would pass for a gap.
+        return json.dumps(msgspec.to_builtins(value, enc_hook=_plain)).encode()
+    return text
 
 
 def _plain(value: Any) -> object:

@@ -10,7 +10,7 @@ import msgspec
 import urllib3
 
 from kmeans_client.documents import Problem
-from kmeans_client.errors import ApiError, UnreachableError
+from kmeans_client.errors import ApiError, KMeansError, UnreachableError
 
 CHUNK_BYTES = 1 << 20
 POOL_SIZE = 32
@@ -40,7 +40,9 @@ class _Retry(urllib3.Retry):
 
 class Transport:
     def __init__(self, url: str, api_key: str, timeout: float, retries: int) -> None:
-        self.url = url.rstrip("/")
+        if not (api_key.isascii() and api_key.isprintable()):
+            raise KMeansError("The API key has a character that is not printable ASCII.")
+        self._url = (url if "://" in url else f"http://{url}").rstrip("/")
         self._headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
         self._timeout = timeout
         self._pool = urllib3.PoolManager(maxsize=POOL_SIZE)
@@ -72,7 +74,7 @@ class Transport:
         try:
             response = self._pool.request(
                 method,
-                f"{self.url}{path}?{query}".removesuffix("?"),
+                f"{self._url}{path}?{query}".removesuffix("?"),
                 body=_chunks(payload.parts) or None,
                 headers={**self._headers, **_headers(payload, wait), **(headers or {})},
                 timeout=self._timeout + wait,
@@ -80,7 +82,7 @@ class Transport:
                 redirect=False,
             )
         except urllib3.exceptions.HTTPError as error:
-            raise UnreachableError(f"No answer from {self.url}: {_root_cause(error)}") from error
+            raise UnreachableError(f"No answer from {self._url}: {_root_cause(error)}") from error
         self._retry.connect = None
         if response.status >= 300 and not _deleted_by_earlier_try(method, response):
             raise _refusal(response)

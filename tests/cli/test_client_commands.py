@@ -55,6 +55,10 @@ def test_json_is_the_job_and_dash_is_standard_input(kmeans, stack):
     assert job["result"]["centroids"] == [[1], [20]]
 
 
+def test_labels_can_go_down_a_pipe(kmeans):
+    assert column(kmeans("cluster t.csv -k 2 --labels -").stdout, "label") == list("000011")
+
+
 @pytest.mark.parametrize(
     ("values", "shown"),
     [

@@ -103,6 +103,13 @@ def test_a_masked_cell_is_a_gap(client):
     assert client.cluster(masked, k=1, missing="mean").result.centroids == [[2]]
 
 
+def test_in_records_nan_and_none_are_gaps_and_infinity_is_not(client):
+    records = [{"x": 1.5}, {"x": 3.5}, {"x": None}, {"x": np.nan}]
+    assert client.cluster(records, k=1).result.centroids == [[2.5]]
+    with pytest.raises(ApiError, match="Row 4"):
+        client.cluster([*records, {"x": np.inf}], k=1)
+
+
 @pytest.mark.parametrize("copies", [1, 2000])
 def test_options_of_any_size_travel_beside_an_array(client, copies):
     rows, weights = np.tile([2, 3, 8, 9, 5000], copies), np.tile([1, 1, 1, 1, 0], copies)

@@ -111,9 +111,14 @@ def test_waiting_long_polls_and_does_not_spin_when_polls_come_back_early(scripte
     assert [headers["Prefer"] for headers, _ in seen] in ([None], [None, "wait=1"])
 
 
+def test_a_key_that_no_header_can_carry_is_refused_unquoted():
+    with pytest.raises(KMeansError, match=r"^The API key has a character[\w .]+$"):
+        Client(api_key="two\nlines")
+
+
 def test_no_server_is_an_error_that_names_the_url():
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{closed.getsockname()[1]}"
         with pytest.raises(UnreachableError, match=url):
-            Client(url, retries=1).submit([1])
+            Client(url.removeprefix("http://"), retries=1).submit([1])
