@@ -38,9 +38,9 @@ REPORT_POLICY = (
 )
 
 
-def shade(mean: float | None, overall_mean: float | None, overall_spread: float | None) -> str:
+def shade(mean: float, overall_mean: float, overall_spread: float) -> str:
     """The CSS class for how far a mean lies above or below the overall one."""
-    if mean is None or overall_mean is None or not overall_spread:
+    if not overall_spread:
         return ""
     effect = (mean - overall_mean) / overall_spread
     level = sum(abs(effect) >= step for step in SHADE_STEPS)
@@ -93,18 +93,19 @@ def render_report(
 
 def _precisions(result: Result) -> list[float]:
     """What each column's numbers are rounded to: its spread, unless far clusters inflate that."""
-    within = np.median(np.array([profile.spread for profile in result.profiles], dtype=float), 0)
-    overall = np.array(result.overall.spread, dtype=float)
-    precisions: list[float] = np.where(within > 0, np.fmin(overall, 10 * within), overall).tolist()
+    within = np.median([profile.spread for profile in result.profiles], axis=0)
+    overall = np.array(result.overall.spread)
+    precisions: list[float] = np.where(
+        within > 0, np.minimum(overall, 10 * within), overall
+    ).tolist()
     return precisions
 
 
 def _telling_columns(result: Result) -> list[int]:
     """The MAX_COLUMNS columns whose means differ most between clusters, in input order."""
-    means = np.array([profile.mean for profile in result.profiles], dtype=float)
-    overall = np.array([result.overall.mean, result.overall.spread], dtype=float)
-    with np.errstate(all="ignore"):  # a constant or empty column tells nothing
-        effects = np.nan_to_num((means - overall[0]) / overall[1], posinf=0, neginf=0)
+    gaps = np.subtract([profile.mean for profile in result.profiles], result.overall.mean)
+    spreads = np.array(result.overall.spread)
+    effects = np.divide(gaps, spreads, out=np.zeros_like(gaps), where=spreads > 0)
     between = np.array(result.sizes) @ np.square(effects)
     return sorted(np.argsort(-between, kind="stable")[:MAX_COLUMNS].tolist())
 

@@ -6,14 +6,12 @@ SIGNIFICANT_DIGITS = 3
 MAX_DIGITS = 15
 
 
-def number(value: float | None, precision: float | None = None) -> str:
+def number(value: float, precision: float | None = None) -> str:
     """`value` to three significant digits of `precision`, which is the value itself by default.
 
     A column's spread as the precision gives its numbers the same decimals, and tells large numbers
     that are close together apart.
     """
-    if value is None:
-        return "n/a"
     unit = abs(precision or value)
     if not unit:
         return "0"

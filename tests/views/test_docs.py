@@ -5,9 +5,11 @@ language have set. A block tagged `bash` is not run.
 """
 
 import os
+import re
 import shlex
 import subprocess
 import sys
+from itertools import pairwise
 from urllib.parse import urlsplit
 
 import pytest
@@ -105,9 +107,19 @@ def test_a_broken_example_is_noticed(language, example, message, stack, tmp_path
         run_examples(page, stack.url, tmp_path)
 
 
+def anchors(page):
+    """The fragments that lead to the page's headings."""
+    titles = [text.content for tag, text in pairwise(tokens(page)) if tag.type == "heading_open"]
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+
+def leads_somewhere(link, page):
+    target = page.parent / link.path if link.path else page
+    return target.exists() and (not link.fragment or link.fragment in anchors(target))
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_between_files_lead_somewhere(page):
     inline = [child for token in tokens(page) for child in token.children or []]
-    targets = [urlsplit(link) for t in inline if (link := t.attrGet("href") or t.attrGet("src"))]
-    broken = [t.path for t in targets if not t.scheme and not (page.parent / t.path).exists()]
-    assert broken == []
+    links = [urlsplit(link) for t in inline if (link := t.attrGet("href") or t.attrGet("src"))]
+    assert [to.geturl() for to in links if not (to.scheme or leads_somewhere(to, page))] == []

@@ -19,7 +19,6 @@ finite = st.floats(-1e200, 1e200)
         (1.7e12 + 10.5, 5, "1,700,000,000,010.50"),
         (4.5e-30, None, "4.5e-30"),
         (1.234e90, None, "1.23e+90"),
-        (None, None, "n/a"),
     ],
 )
 def test_numbers_are_written_to_a_useful_precision(value, precision, written):
