@@ -16,6 +16,7 @@ from kmeans_core.survey import Survey
 from kmeans_core.training import Training
 
 _CHOICES = 8
+_TOL = 3e-4  # a point on the curve needs less polish than a fit
 _EFFORT = 0.3  # of a fit's: the survey and the k before give each search a head start
 _TRACING_FROM, _TRACING_SHARE = 0.1, 0.5  # of the progress; refining comes after
 
@@ -64,11 +65,14 @@ class Curve:
         return self._converge(self._search.find(1).means)
 
     def _find(self, k: int, starts: list[Floats], effort: float) -> Point:
-        return self._gauge.measure(self._search.find(k, starts, effort).means)
+        means = self._search.find(k, starts, effort).means
+        is_sampled = len(self._search.rungs) > 1
+        return self._converge(means) if is_sampled else self._gauge.measure(means)
 
     def _converge(self, start: Floats) -> Point:
         rows, options, team = self._training.rows, self._training.options, self._training.team
-        return self._gauge.measure(polish(rows, start, options.rules(), team).means)
+        rules = options.rules()._replace(tol=max(float(options.tol), _TOL), momentum=0.5)
+        return self._gauge.measure(polish(rows, start, rules, team).means)
 
     def _outdo(self, point: Point) -> Point:
         return self._grow(point, len(point.centroids) + 1)
