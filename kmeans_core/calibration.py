@@ -9,12 +9,10 @@ from kmeans_core.errors import InputError
 from kmeans_core.geometry import nearest
 from kmeans_core.model import Model, Scores
 from kmeans_core.tails import Tail
-from kmeans_core.thinning import thin
 from kmeans_core.training import Training
 from kmeans_core.validation import LARGEST_VALUE, magnitude
 from kmeans_core.yardstick import Yardstick
 
-_YARDSTICK_ROWS = 4096
 _SAME_SSE = 1e-7  # the fit's running sums keep at least ten digits
 _CHANGED = "the training rows changed after the fit: use `model` before changing them"
 
@@ -32,10 +30,8 @@ def calibrate(
     if not math.isclose(found, sse, rel_tol=_SAME_SSE):
         raise InputError(_CHANGED)
 
-    typical = thin(rows, _YARDSTICK_ROWS, training.options.seed)
-    yardstick = Yardstick.learn(typical, centroids, masses, team)
+    yardstick, scores = Yardstick.learn(training, centroids, masses, labels)
     distances = np.sqrt(squares, out=squares)
-    scores = yardstick.score(rows.values, labels, distances, team)
     tail = Tail.of(scores, rows.weights, contamination)
     model = Model(training.preparation, centroids, yardstick, tail, float(contamination))
     return model, Scores(labels, distances, scores, scores > model.threshold, model.threshold)

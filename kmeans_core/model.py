@@ -74,18 +74,20 @@ class Model:
         """
         threshold, team = self._choose_threshold(contamination, max_distance), Team()
         prepared, labels, distances = self._locate(rows, team)
-        scores = self.yardstick.score(prepared, labels, distances, team)
+        scores = self.yardstick.score(prepared, labels, team)
         judged = scores if max_distance is None else distances
         return Scores(labels, distances, scores, judged > threshold, threshold)
 
     def contributions(self, rows: ArrayLike, top: int) -> Contributions:
         """The `top` columns that add most to the score of each of `rows` (n, d)."""
         require_integer("top", top, least=1)
-        prepared, labels, _ = self._locate(rows, Team())
+        team = Team()
+        prepared, labels, _ = self._locate(rows, team)
+        scores = self.yardstick.score(prepared, labels, team)
         shape = (len(prepared), min(top, prepared.shape[1]))
         columns, shares = np.empty(shape, np.intp), np.empty(shape)
         for block in row_blocks(prepared):
-            terms = self.yardstick.terms(prepared[block], labels[block])
+            terms = self.yardstick.terms(prepared[block], labels[block], scores[block])
             totals = terms.sum(axis=1, keepdims=True)
             np.divide(terms, totals, out=terms, where=totals > 0)
             columns[block] = np.argsort(-terms, axis=1, kind="stable")[:, :top]

@@ -44,4 +44,6 @@ def _describe_bend(k: int, sse: dict[int, float]) -> str:
 
 def _cut(before: float, after: float) -> str:
     percent = 100 * (1 - after / before)
+    if percent > 99.9:
+        return "over 99.9%" if after else "100%"
     return f"{percent:.0f}%" if 10 <= percent <= 99 else f"{percent:.1f}%"

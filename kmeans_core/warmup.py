@@ -21,7 +21,7 @@ def warm_up() -> None:
 def warm_up_scoring() -> None:
     """Make ready just the kernels that a stored model needs."""
     point, weights = np.ones((1, 1)), np.ones(1)
-    yardstick, tail = Yardstick(weights, point, point), Tail(weights, weights)
+    yardstick, tail = Yardstick(weights, *np.ones((2, 2, 1, 1))), Tail(weights, weights)
     model = Model(Preparation(), point, yardstick, tail, 0.01)
     for dtype in _DTYPES:
         model.score(point.astype(dtype))

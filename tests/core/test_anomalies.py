@@ -31,7 +31,7 @@ def test_a_cluster_without_spread_gives_finite_scores():
     assert [model.score([value]).scores[0] for value in (5, 20, 1e90)] == batch.scores.tolist()
 
 
-@pytest.mark.parametrize("sizes", [40, 34 + np.arange(25) // 2])
+@pytest.mark.parametrize("sizes", [40, 28 + np.arange(25)])
 def test_on_a_grid_the_gaps_are_flagged_and_the_corners_are_not(sizes):
     random = np.random.default_rng(0)
     centres = 10.0 * np.argwhere(np.ones((5, 5)))
@@ -55,8 +55,11 @@ def test_a_small_group_of_outliers_is_flagged_whole():
     assert np.flatnonzero(flagged).tolist() == list(range(980, 1000))
 
 
-def test_a_small_distant_cluster_does_not_hide_strays_from_the_large_ones():
-    model = fit(blobs([1000, 900, 100], gap=100), 3).model
+def test_a_small_segment_ranks_high_but_is_not_flagged_nor_hides_strays():
+    rows = blobs([1000, 900, 100], gap=100)
+    model = fit(rows, 3).model
+    assert model.score(rows[-100:]).is_anomaly.sum() <= 4
+    assert model.score(rows[-100:], contamination=0.06).is_anomaly.all()
     assert model.score([[0, 7], [50, 0], [93, 0]]).is_anomaly.all()
     assert not model.score([[0, 2], [100, 0], [200, 0]]).is_anomaly.any()
 
@@ -132,16 +135,16 @@ def test_a_model_stored_in_format_1_still_opens():
         "preparation.normalise": False,
         "prepared_centroids": [[0.0], [50.0]],
         "yardstick.column_weights": [1.0],
-        "yardstick.anchors": [[0.0], [46.0]],
-        "yardstick.variances": [[0.0], [9.0]],
-        "yardstick.fence": 2.0,
-        "yardstick.gain": 3.0,
+        "yardstick.anchors": [[[0.0], [50.0]], [[0.0], [46.0]]],
+        "yardstick.variances": [[[0.0], [0.0]], [[0.0], [9.0]]],
+        "yardstick.fence": 6.0,
+        "yardstick.shrink": 0.5,
         "tail.shares": [0.0, 0.01, 1.0],
         "tail.thresholds": [8.0, 6.0, 0.0],
         "contamination": 0.01,
     }
-    scored = Model.from_bytes(stored(version=1, **arrays)).score([np.nan, 12, 16, 110])
-    assert scored.scores.tolist() == [0, 1, 9, 5]
+    scored = Model.from_bytes(stored(version=1, **arrays)).score([np.nan, 12, 28, 110])
+    assert scored.scores.tolist() == [0, 0.5, 9, 2.5]
     assert scored.is_anomaly.tolist() == [False, False, True, False]
     with pytest.raises(InputError, match="format 2"):
         Model.from_bytes(stored(version=2, **arrays))

@@ -1,5 +1,7 @@
 """The model against plain NumPy, and the equivalences that it promises."""
 
+import math
+
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -21,21 +23,27 @@ def problems(draw):
     return rows.astype(dtype), draw(st.sampled_from([1, 2, 8, 17])), random
 
 
-def plain_scores(rows, result):
-    """The rule as docs/anomalies.md states it, a cluster at a time."""
-    yardstick, centroids = result.model.yardstick, result.centroids
-    shares = result.sizes / result.sizes.sum()
-    wanted = min(1 / 8, 0.8 * shares @ shares)
+def distance_to_share(rows, result, wanted):
+    """The root mean squared distance to the centroids that hold the `wanted` share of the rows."""
+    centroids, shares = result.centroids, result.sizes / len(rows)
     squares = np.zeros(len(rows))
     for cluster, centroid in enumerate(centroids):
         members, left = result.labels == cluster, wanted
         for other in np.argsort(((centroids - centroid) ** 2).sum(axis=1)):
             part = min(left, shares[other])
             gaps = rows[members] - centroids[other]
-            squares[members] += part / wanted * (gaps**2 @ yardstick.column_weights)
+            squares[members] += part / wanted * (gaps**2 @ result.model.yardstick.column_weights)
             left -= part
-    distances = np.linalg.norm(rows - centroids[result.labels], axis=1)
-    return np.maximum(np.sqrt(squares), (distances > yardstick.fence) * yardstick.gain * distances)
+    return np.sqrt(squares)
+
+
+def plain_scores(rows, result):
+    """The rule as docs/anomalies.md states it."""
+    usual = np.square(result.sizes / len(rows)).sum()
+    near = distance_to_share(rows, result, min(max(0.02, 5 / len(rows)), usual / 2, 1 / 8))
+    wide = distance_to_share(rows, result, min(usual, 1 / 8))
+    fence = np.sort(near)[-1 - math.ceil(len(rows) / 100)]
+    return np.where(near > fence, near, wide * fence / wide[near <= fence].max())
 
 
 @seeded
