@@ -71,6 +71,13 @@ def test_records_may_differ_in_their_keys_and_an_empty_one_is_a_row():
     training = read([{"a": 1}, {}, {"b": 2, "a": "3", "tags": ["x"]}], JSON)
     np.testing.assert_array_equal(training.matrix, [[1, np.nan], [np.nan] * 2, [3, 2]])
     assert reasons(training) == {"tags": "nested values"}
+    assert read([{"a": 1, "b": 2}, {"a": 3, "c": 4}], JSON).summary.columns == ["a", "b", "c"]
+
+
+def test_a_column_of_records_may_change_its_type_late():
+    rows = [{"a": 7, "b": None}] * 3000 + [{"a": 1.5, "b": "2"}]
+    assert read(rows, JSON).matrix[-1].tolist() == [1.5, 2]
+    assert refusal(read, [*rows, {"a": True, "b": 1}], JSON).detail.startswith("Row 3001")
 
 
 @pytest.mark.parametrize("count", [3, 9000])

@@ -1,9 +1,11 @@
 """A JSON body: `{"data": rows, ...options}`, or the rows alone."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
+import msgspec
 import numpy as np
 import orjson
 import simdjson
@@ -36,6 +38,8 @@ def read_json(body: Body, limits: Limits) -> tuple[Matrix | Records, dict[str, A
 def parse_json(text: Body, limits: Limits, pointer: str) -> Any:
     """Python objects. NaN and 1e999 pass here, so that they can be refused by row and column."""
     check_objects(text, limits)
+    with suppress(ValueError, RecursionError):
+        return msgspec.json.decode(text)  # a quarter faster, but it takes neither
     try:
         return from_json(bytes(text))
     except ValueError as error:

@@ -1,11 +1,12 @@
 """Tables from Python values: JSON records, and the cells of a spreadsheet."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import chain
+from itertools import chain, repeat
 from math import isfinite
-from operator import itemgetter
+from operator import getitem
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,9 @@ from service.readers.errors import pointer_to
 from service.readers.limits import Limits
 from service.readers.table import NESTED, Lines, Matrix, Table, name_columns, place_of_row
 
-_BLOCK_CELLS = 8192  # a block's objects stay in cache while each of its columns is gathered
+Cell = Callable[[Any, Any], Any]
+
+_BLOCK_ROWS = 1024  # a block's objects stay in cache while each of its columns is gathered
 _NUMBERS = {float, int}
 
 
@@ -44,26 +47,29 @@ class Records:
             row = next(i for i, record in enumerate(self.rows) if not isinstance(record, dict))
             place = place_of_row(self.lines, row)
             raise invalid(pointer_to("data", row), f"{place} is not an object, as the first is.")
-        names = list(dict.fromkeys(chain.from_iterable(self.rows)))
+        names = list(self.rows[0])
+        if set(map(len, self.rows)) == {len(names)}:
+            with suppress(KeyError):  # usually all have the same keys, which saves collecting them
+                return self._table_of(names, getitem)
+        return self._table_of(list(dict.fromkeys(chain.from_iterable(self.rows))), dict.get)
+
+    def _table_of(self, names: list[str], cell: Cell) -> Table:
         self.limits.check_shape(len(self.rows), len(names))
-        if len(names) > 1 and set(map(len, self.rows)) == {len(names)}:
-            arrays = to_columns(self.rows, len(names), itemgetter(*names))
-        else:
-            arrays = to_columns(self.rows, len(names), lambda record: map(record.get, names))
-        return Table(name_columns(names, arrays), self.lines)
+        return Table(name_columns(names, to_columns(self.rows, names, cell)), self.lines)
 
 
-def to_columns(
-    rows: list[Any], width: int, cells_of: Callable[[Any], Iterable[Any]] = iter
-) -> list[pa.ChunkedArray]:
-    """One Arrow column for each of the `width` cells that `cells_of` gives for a row."""
-    columns: list[list[Any]] = [[] for _ in range(width)]
-    step = max(_BLOCK_CELLS // max(width, 1), 16)
-    for start in range(0, len(rows), step):
-        cells = list(chain.from_iterable(map(cells_of, rows[start : start + step])))
-        for position, column in enumerate(columns):
-            column += cells[position::width]
-    return [pa.chunked_array([_to_array(column)]) for column in columns]
+def to_columns(rows: list[Any], keys: Sequence[Any], cell: Cell = getitem) -> list[pa.ChunkedArray]:
+    """One Arrow column for each key, of `cell(row, key)` in each row."""
+
+    def gather(some: list[Any], key: object) -> pa.Array:
+        return _to_array(list(map(cell, some, repeat(key))))
+
+    blocks = (rows[start : start + _BLOCK_ROWS] for start in range(0, len(rows), _BLOCK_ROWS))
+    columns = zip(*([gather(block, key) for key in keys] for block in blocks), strict=True)
+    return [
+        pa.chunked_array(chunks if len({c.type for c in chunks}) == 1 else [gather(rows, key)])
+        for key, chunks in zip(keys, columns, strict=True)
+    ]
 
 
 def _to_array(values: Sequence[Any]) -> pa.Array:

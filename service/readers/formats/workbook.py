@@ -37,7 +37,7 @@ def read_workbook(body: Body, options: ReadingOptions, limits: Limits) -> Table:
         raise no_rows()
     names = [""] * len(rows[0]) if heading.header is None else head[heading.header]
     limits.check_shape(len(rows) - heading.start, len(names))
-    arrays = to_columns(rows[heading.start :], len(names))
+    arrays = to_columns(rows[heading.start :], range(len(names)))
     lines = range(heading.start + 1, len(rows) + 1)
     table = Table(name_columns(names, arrays), lines, preamble=heading.preamble)
     return trim(table, options.decimal)
