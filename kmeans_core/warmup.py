@@ -1,5 +1,7 @@
 """Compiling the kernels, or loading them from their cache, before the first real call."""
 
+from itertools import product
+
 import numpy as np
 
 from kmeans_core.model import Model
@@ -12,10 +14,11 @@ _DTYPES = (np.float32, np.float64)
 
 
 def warm_up() -> None:
-    """Make every kernel ready. The rows are many enough to be sampled, and cut into blocks."""
+    """Make every kernel ready. A small table and a large one take different paths."""
     rows = np.random.default_rng(0).normal(size=(100_000, 2))
-    for dtype in _DTYPES:
-        sweep(rows.astype(dtype), 2, 4, threads=1).best.model.score(rows[:1].astype(dtype))
+    for dtype, count in product(_DTYPES, (100, len(rows))):
+        table = rows[:count].astype(dtype)
+        sweep(table, 2, 4, threads=1).best.model.score(table[:1])
 
 
 def warm_up_scoring() -> None:
