@@ -50,7 +50,9 @@ class Sampler:
     def __init__(self, rows: Rows, k: int, random: np.random.Generator, team: Team) -> None:
         self._random, self._team, cells = random, team, max(k, PANEL)
         self._mass = float(rows.weights.sum()) or len(rows.values)
-        self._rough = seed(self._typical(rows, cells * _SEEDING_ROWS_PER_CELL), cells, random, team)
+        few = self._typical(rows, cells * _SEEDING_ROWS_PER_CELL)
+        spare = PANEL * (T.spare // (3 + rows.values.shape[1] // 3)) + -cells % PANEL
+        self._rough = np.concatenate([seed(few, cells, random, team), few.values[:spare]])
         self._cells = nearest(self._typical(rows, sample_size(k)), self._rough, team)
         self._count = len(rows.values)
 
@@ -65,10 +67,10 @@ class Sampler:
     def draw(self, rows: Rows, size: float) -> Rows:
         """About `size` of the rows, or of a sample of them, weighted to keep any centroids' SSE."""
         pilot_size = len(self._cells[0])
-        wanted = size * _BY_ERROR * pilot_size / self._count
+        wanted = size * T.be * pilot_size / self._count
         sizes, slope = measure_cells(*self._cells, len(self._rough), wanted)
         by_cell = pilot_size / np.maximum(sizes, 1) / np.count_nonzero(sizes)
-        base = size / self._mass * (_BY_CELL * by_cell + _BY_WEIGHT)
+        base = size / self._mass * (T.bc * by_cell + 1 - T.be - T.bc)
         slope *= self._count / self._mass
         parts, key = {}, int(self._random.integers(2**62))
 
@@ -77,5 +79,7 @@ class Sampler:
 
         cycles = row_cycles(rows.values.shape[1], len(self._rough))
         self._team.over_rows(draw_part, len(rows.values), cycles)
-        picked, weights = zip(*(parts[start] for start in sorted(parts)), strict=True)
-        return subset(rows, np.concatenate(picked), np.concatenate(weights))
+        *drawn, masses = zip(*(parts[start] for start in sorted(parts)), strict=True)
+        picked, weights, cells = map(np.concatenate, drawn)
+        if T.cal: weights *= sum(masses)[cells] / np.bincount(cells, weights)[cells]
+        return subset(rows, picked, weights)

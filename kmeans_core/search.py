@@ -51,20 +51,22 @@ class Search:
         if k == 1:
             return contest.best
         restart = contest.best.cycles * count / len(contest.rows.values)
-        budget = T.share * (restart + 4 * count * row_cycles(columns, k))
+        budget = T.share * (restart + T.const * count * row_cycles(columns, k))
         budget = effort * max(budget, T.floor * k * min(1, 1500 / count))
         care = effort * (1 + T.care * min(1, 1000 / count))
         contest.evolve(budget, care * (T.p0 + T.p1 * k), care * T.confirm)
-        share = T.upper * min(contest.cycles, budget)
+        share = T.upper * min(contest.cycles, budget) * (1 + k / T.kk)
         for rows in self.rungs[1:]:
             margin = 1 + T.race / math.sqrt(len(contest.rows.values))
             rivals = [one for one in contest.pool if one.sse <= contest.best.sse * margin]
-            if rows is self.rungs[-1] and (len(rivals) == 1 or count > T.last):
+            if rows is self.rungs[-1] and (len(rivals) == 1 or share < T.last * count * row_cycles(columns, k)):
                 break
             contest = self.contest(rows, k)
             for rival in rivals:
-                if contest.cycles < share or (len(contest.pool) < 2 and rows is not self.rungs[-1] and contest.trials < T.least):
+                if contest.cycles < share or (len(contest.pool) < 2 and contest.trials < T.least):
                     contest.enter(rival.means)
             if len(rivals) > 1:
                 contest.evolve(share - contest.cycles, T.up_patience, 2)
+            elif T.must and rows is self.rungs[1]:
+                contest.evolve(1, 1, 2)
         return contest.best

@@ -56,16 +56,18 @@ def measure_cells(
 @kernel
 def draw_sample(
     rows: Rows, rough: Floats, base: Floats, slope: float, seed: int, start: int, stop: int
-) -> tuple[Indices, Floats]:
+) -> tuple[Indices, Floats, Indices, Floats]:
     """Rows drawn with the chance weight x (base[cell] + slope x square), and their new weights.
 
     A row's cell is its nearest of the `rough` centroids, and its square the squared distance to
     it. Within a cell, one row is drawn from each stretch whose chances add up to one, so that the
-    cell's mass barely varies.
+    draws cover every part of the space. Also returns the drawn rows' cells and each cell's true
+    mass. Rows that are drawn for certain count as one more cell.
     """
     centroids, listed = new_centroids(rows, rough), np.empty(PANEL, np.uint32)
     screen, distances = new_screen(centroids), np.empty(PANEL, np.float32)
     picked, weights = np.empty(stop - start, np.uint32), np.empty(stop - start)
+    cells, masses = np.empty(stop - start, np.uint32), np.zeros(base.size + 1)
     ahead, rest, count, per_unit = np.empty(base.size), np.empty(base.size), 0, 1 / rows.unit
     for cell in range(base.size):
         ahead[cell] = _uniform(seed + start, ~cell)
@@ -80,19 +82,20 @@ def draw_sample(
             weight, distance = weight_of(rows, row), distances[slot] * per_unit
             chance = weight * base[own] + slope * (weight * distance * distance)
             if chance >= 1:
-                picked[count], weights[count] = row, weight
+                picked[count], weights[count], cells[count] = row, weight, base.size
+                masses[-1] += weight
                 count += 1
-            elif chance <= ahead[own]:
-                ahead[own] -= chance
-            else:
-                picked[count], weights[count] = row, 0.0
-                ahead[own] -= chance
+                continue
+            masses[own] += weight
+            ahead[own] -= chance
+            if ahead[own] < 0:
+                picked[count], weights[count], cells[count] = row, 0.0, own
                 while ahead[own] < 0:
                     weights[count] += weight / chance
                     draw = _uniform(seed, row)
                     ahead[own], rest[own] = ahead[own] + rest[own] + draw, 1 - draw
                 count += 1
-    return picked[:count], weights[:count]
+    return picked[:count], weights[:count], cells[:count], masses
 
 
 @inline
