@@ -37,7 +37,7 @@ class Contest:
             centroids = self._split(centroids, self._k + 1)
         if len(centroids) > self._k:
             grown = self._polish(centroids, self._rules._replace(max_iter=T.grow_iter, transfers=False))
-            centroids = merge_down(grown.means, grown.masses, self._k)
+            centroids = merge_down(grown.means, grown.masses * self._random.lognormal(0, T.noise, len(centroids)) if T.noise else grown.masses, self._k)
             self.cycles += len(grown.means) ** 2 * (8 + centroids.shape[1] / 2)
         rival = self.best.sse * (1 + T.margin) if self.pool else np.inf
         self.cycles += _CALL_CYCLES
@@ -64,16 +64,21 @@ class Contest:
             return self.restart()
         if len(self.pool) > 1 and draw > 1 - T.p_cross:
             first, second = self._random.permutation(len(self.pool))[:2]
-            first = 0 if failures < 4 and second else first
+            first = 0 if (failures < 4 or T.cross_best) and second else first
             return self.enter(np.concatenate([self.pool[first].means, self.pool[second].means]))
-        parent = self.pool[0 if failures < 4 else int(len(self.pool) * self._random.random() ** 2)]
+        parent = self.pool[0 if failures < 4 else int(len(self.pool) * self._random.random() ** T.bias)]
+        if self._random.random() < T.p_swap * (failures >= T.f_swap):
+            kept = self._random.permutation(parent.means)[1:]
+            if T.out:
+                kept = merge_down(parent.means.copy(), parent.masses * self._random.lognormal(0, T.out, self._k), self._k - 1)
+            return self.enter(self._split(kept, self._k, T.swap_choices))
         extra = 1 + int(self._random.random() * (T.breath * self._k + T.breath0))
         return self.enter(self._split(parent.means, self._k + extra))
 
-    def _split(self, centroids: Floats, count: int) -> Floats:
+    def _split(self, centroids: Floats, count: int, choices: int = 0) -> Floats:
         self._charge_seeding(count - len(centroids))
         self.cycles += len(self.rows.values) * row_cycles(centroids.shape[1], len(centroids))
-        return split(self.rows, centroids, count, T.choices, self._random, self._team)
+        return split(self.rows, centroids, count, choices or T.choices, self._random, self._team)
 
     def _charge_seeding(self, added: int) -> None:
         count, columns = self.rows.values.shape
