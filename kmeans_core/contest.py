@@ -8,97 +8,109 @@ from kmeans_core.kernels.distance import Rows
 from kmeans_core.kernels.merging import merge_down, mismatch
 from kmeans_core.kernels.update import Rules
 from kmeans_core.lloyd import Solution, polish
-from kmeans_core.seeding import seed, split
+from kmeans_core.seeding import seed, seeding_cycles, split
 from kmeans_core.threads import Team
-from kmeans_core.tune import T
 
-_CALL_CYCLES = 200_000  # what Python adds to a trial
+_POOL_SIZE = 8
+_NEAR_MISS = 0.01  # a trial is given up once it cannot come this close to the best
+_TRIAL_CYCLES = 200_000  # what Python adds to a trial
+_STREAK = 4  # after this many failures in a row, trials range wider
 
 
 class Contest:
-    """`pool` holds distinct solutions, best first, and `cycles` the work spent on them."""
+    """`pool` holds distinct solutions, best first, and `cycles` the work spent on them.
 
-    def __init__(self, rows: Rows, k: int, rules: Rules, random: np.random.Generator, team: Team):
-        self.rows, self._k, self._rules, self._random, self._team = rows, k, rules, random, team
+    Two solutions are the same if they differ by less than the share `blur` of the SSE.
+    """
+
+    def __init__(
+        self, rows: Rows, k: int, rules: Rules, blur: float, random: np.random.Generator, team: Team
+    ) -> None:
+        self.rows, self._k, self._rules, self._blur = rows, k, rules, blur
+        self._random, self._team = random, team
         self.pool: list[Solution] = []
         self.cycles = 0.0
-        self.trials = 0
-        self._evidence = T.ev
-        self._breath = max(1, round(T.breath * k))
-        self._confirmed = 0.0
+        self._failures = 0  # since the best last improved
+        self._confirmations = 0.0  # how often the best was found again since then
 
     @property
     def best(self) -> Solution:
         return self.pool[0]
 
-    def enter(self, centroids: Floats) -> bool:
-        """Converge from `centroids` (m, d), made k by splitting or merging; say if that wins."""
-        if len(centroids) < self._k:
-            centroids = self._split(centroids, self._k + 1)
-        if len(centroids) > self._k:
-            grown = self._polish(centroids, self._rules._replace(max_iter=T.grow_iter, transfers=False))
-            centroids = merge_down(grown.means, grown.masses * self._random.lognormal(0, T.noise, len(centroids)) if T.noise else grown.masses, self._k)
-            self.cycles += len(grown.means) ** 2 * (8 + centroids.shape[1] / 2)
-        rival = self.best.sse * (1 + T.margin) if self.pool else np.inf
-        self.cycles += _CALL_CYCLES
-        self.trials += 1
-        return self._admit(self._polish(centroids, self._rules._replace(rival_sse=rival)))
+    def enter(self, centroids: Floats, evidence: float = 0.2) -> None:
+        """Converge from `centroids` (m, d), split or merged to k, and offer the result to the pool.
 
-    def restart(self) -> bool:
-        count = self._k + int(T.over * self._k * 2 * self._random.random())
-        self._charge_seeding(count)
-        self._evidence = 1.0
-        wins = self.enter(seed(self.rows, count, self._random, self._team))
-        self._evidence = T.ev
-        return wins
+        `evidence` is how much it confirms the best solution to end there again.
+        """
+        self._team.check_in()
+        if len(centroids) < self._k:
+            centroids = self._split(centroids, self._k)
+        elif len(centroids) > self._k:
+            grown = self._polish(centroids, self._rules._replace(max_iter=2, transfers=False))
+            centroids = merge_down(grown.means, grown.masses, self._k)
+            self.cycles += len(grown.means) ** 2 * (8 + centroids.shape[1] / 2)
+        rival_sse = self.best.sse * (1 + _NEAR_MISS) if self.pool else np.inf
+        self.cycles += _TRIAL_CYCLES
+        self._admit(self._polish(centroids, self._rules._replace(rival_sse=rival_sse)), evidence)
+
+    def restart(self) -> None:
+        """Start afresh, with spare centroids: merging them away seldom leaves a cluster out."""
+        count = self._k + self._some(1)
+        self.cycles += seeding_cycles(self.rows, count)
+        self.enter(seed(self.rows, count, self._random, self._team), evidence=1.0)
 
     def evolve(self, cycles: float, patience: float, confirmations: float) -> None:
-        """Run trials until `cycles` more are spent, or `patience` of them in a row have failed."""
-        limit, failures = self.cycles + cycles, 0
-        while self.cycles < limit and failures < patience and self._confirmed < confirmations and self.best.sse:
-            failures = 0 if self._trial(failures) else failures + 1
+        """Run trials until `cycles` are spent in all, or the best has stood either test."""
+        self._failures = 0
+        while (
+            self.cycles < cycles
+            and self._failures < patience
+            and self._confirmations < confirmations
+            and self.best.sse
+        ):
+            self._try_one()
 
-    def _trial(self, failures: int) -> bool:
-        draw = self._random.random()
-        if draw < T.p_restart + T.p_small / self._k:
-            return self.restart()
-        if len(self.pool) > 1 and draw > 1 - T.p_cross:
-            first, second = self._random.permutation(len(self.pool))[:2]
-            first = 0 if (failures < 4 or T.cross_best) and second else first
-            return self.enter(np.concatenate([self.pool[first].means, self.pool[second].means]))
-        parent = self.pool[0 if failures < 4 else int(len(self.pool) * self._random.random() ** T.bias)]
-        if self._random.random() < T.p_swap * (failures >= T.f_swap):
-            kept = self._random.permutation(parent.means)[1:]
-            if T.out:
-                kept = merge_down(parent.means.copy(), parent.masses * self._random.lognormal(0, T.out, self._k), self._k - 1)
-            return self.enter(self._split(kept, self._k, T.swap_choices))
-        extra = 1 + int(self._random.random() * (T.breath * self._k + T.breath0))
-        return self.enter(self._split(parent.means, self._k + extra))
+    def _try_one(self) -> None:
+        draw, stuck = self._random.random(), self._failures >= _STREAK
+        place = int(len(self.pool) * self._random.random() ** 6) if stuck else 0
+        parent = self.pool[place].means
+        if draw < 0.05 + 0.8 / self._k:  # with few centroids, any change is as good as a new start
+            self.restart()
+        elif draw > 0.85 and len(self.pool) > 1:  # keep the best parts of two
+            mate = self.pool[(place + self._random.integers(1, len(self.pool))) % len(self.pool)]
+            self.enter(np.concatenate([parent, mate.means]))
+        elif stuck and self._random.random() < 0.8:  # move a centroid that no merge would
+            self.enter(self._random.permutation(parent)[1:])
+        else:  # add centroids where the error is, then merge away the least useful
+            self.enter(self._split(parent, self._k + 1 + self._some(3 if stuck else 1)))
 
-    def _split(self, centroids: Floats, count: int, choices: int = 0) -> Floats:
-        self._charge_seeding(count - len(centroids))
+    def _some(self, power: int) -> int:
+        """Up to 40% of k; a higher `power` favours fewer."""
+        return int(self._random.random() ** power * (1 + 0.4 * self._k))
+
+    def _split(self, centroids: Floats, count: int) -> Floats:
+        self.cycles += seeding_cycles(self.rows, count - len(centroids))
         self.cycles += len(self.rows.values) * row_cycles(centroids.shape[1], len(centroids))
-        return split(self.rows, centroids, count, choices or T.choices, self._random, self._team)
-
-    def _charge_seeding(self, added: int) -> None:
-        count, columns = self.rows.values.shape
-        self.cycles += (1 + added / 4) * (count * (row_cycles(columns, 16) + 30) + 60_000)
+        return split(self.rows, centroids, count, self._random, self._team)
 
     def _polish(self, centroids: Floats, rules: Rules) -> Solution:
         solution = polish(self.rows, centroids, rules, self._team)
         self.cycles += solution.cycles
         return solution
 
-    def _admit(self, new: Solution) -> bool:
-        wins = not self.pool or new.sse < self.best.sse * (1 - T.win)
-        for place, old in enumerate(self.pool):
-            near = T.same * old.sse
-            if abs(new.sse - old.sse) <= near and mismatch(new.means, new.masses, old.means) <= near:
-                self.pool[place] = old if old.sse <= new.sse else new
-                self._confirmed += (place == 0) * self._evidence
-                break
-        else:
-            self.pool.append(new)
-        self._confirmed *= not wins
-        self.pool = sorted(self.pool, key=lambda solution: solution.sse)[: T.pool]
-        return wins
+    def _admit(self, new: Solution, evidence: float) -> None:
+        self._failures += 1
+        twin = next((old for old in self.pool if self._same(new, old)), None)
+        if not self.pool or new.sse < self.best.sse * (1 - self._rules.tol):
+            self._failures = 0
+        if twin is not None and twin is self.best:
+            self._confirmations += evidence
+        elif not self._failures:
+            self._confirmations = 0.0
+        if twin is None or new.sse < twin.sse:
+            others = (old for old in self.pool if old is not twin)
+            self.pool = sorted([*others, new], key=lambda solution: solution.sse)[:_POOL_SIZE]
+
+    def _same(self, new: Solution, old: Solution) -> bool:
+        near = self._blur * old.sse
+        return abs(new.sse - old.sse) <= near and mismatch(new.means, new.masses, old.means) <= near

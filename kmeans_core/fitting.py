@@ -10,8 +10,10 @@ from kmeans_core.arrays import Floats
 from kmeans_core.options import Keywords, Options
 from kmeans_core.result import Fit, describe
 from kmeans_core.search import Search
-from kmeans_core.tune import T
 from kmeans_core.training import Training
+
+_TRANSFER_SIZE = 2000  # in larger clusters, one row moves the mean too little to matter
+_EXACT_ROWS = 10_000  # so few that running until no label changes costs next to nothing
 
 
 def check(
@@ -29,16 +31,26 @@ def fit(X: ArrayLike, k: int, *, init: ArrayLike | None = None, **options: Unpac
     training = Training.of(X, k, init, Options(**options))
     if training.init is not None:
         return _fit_from_init(training, training.init)
-    search = Search(training, int(k))
-    return refine(training, search.find(int(k)).means, search.restarts)
+    return refine(training, *_search(training, int(k)))
+
+
+def _search(training: Training, k: int) -> tuple[Floats, int]:
+    """The best centroids and the number of restarts. The samples are freed on return."""
+    search = Search(training, k)
+    best = search.find(k, report=lambda share: training.team.report(0.1 + share / 2, "searching"))
+    return best.means, search.restarts
 
 
 def refine(training: Training, centroids: Floats, restarts: int) -> Fit:
     """Finish a search: converge from `centroids` (k, d) on all rows."""
     training.team.report(0.6, "refining")
-    rules = training.options.rules()._replace(momentum=T.fmom, final=True)
-    if len(training.rows.values) < 5000:
-        rules = rules._replace(transfers=not rules.spherical, tol=0.0)
+    rules, count = training.options.rules(), len(training.rows.values)
+    rules = rules._replace(
+        momentum=lloyd.MOMENTUM,
+        transfers=count < _TRANSFER_SIZE * len(centroids) and not rules.spherical,
+        tol=0.0 if count < _EXACT_ROWS else rules.tol,
+        final=True,
+    )
     return describe(training, lloyd.run(training.rows, centroids, rules, training.team), restarts)
 
 

@@ -2,7 +2,6 @@
 
 import math
 from functools import partial
-
 from typing import Any
 
 import numpy as np
@@ -33,7 +32,9 @@ def frame_rows(
 ) -> Rows:
     """`largest` bounds every absolute value in the rows, and in any centroid that they meet."""
     unit = math.ldexp(1.0, _FRAME_EXPONENT - math.frexp(max(largest, SMALLEST_SCALE))[1])
-    return Rows(values, weights, central_point(values) if origin is None else origin, unit, _NO_CODES)
+    return Rows(
+        values, weights, central_point(values) if origin is None else origin, unit, _NO_CODES
+    )
 
 
 def padded_count(rows: Rows) -> int:

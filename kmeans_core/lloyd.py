@@ -13,11 +13,12 @@ from kmeans_core.kernels.partition import Partition, count_groups, new_partition
 from kmeans_core.kernels.update import Rules, advance, converge, polish_alone, summarise
 from kmeans_core.threads import Team, count_blocks
 
+MOMENTUM = 0.75  # the share of its last step that a centroid carries on; it halves long runs
 _PRUNED_SHARE = 0.4  # of a full pass's work, once the bounds are in use
 _ROWS_PER_SUM = 12  # each block has its own k sums; this keeps them far smaller than the rows
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Solution:
     means: Floats  # (k, d)
     masses: Floats  # (k,)

@@ -1,7 +1,7 @@
 """The search for good centroids: restarts, then local search, on ever larger samples."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -9,12 +9,13 @@ from kmeans_core.arrays import Floats
 from kmeans_core.contest import Contest
 from kmeans_core.geometry import row_cycles
 from kmeans_core.kernels.distance import Rows
-from kmeans_core.lloyd import Solution
-from kmeans_core.sampling import ladder, sample_size
+from kmeans_core.lloyd import MOMENTUM, Solution
+from kmeans_core.sampling import ladder
 from kmeans_core.training import Training
-from kmeans_core.tune import T
 
 LEAST_RESTARTS = 3
+_FEW_ROWS = 1000  # up to here, a search can afford to look for the very optimum
+_OPTIMUM_CYCLES = 3.2e8  # the most that this may cost: about a tenth of a second
 
 
 class Search:
@@ -29,44 +30,63 @@ class Search:
         self.rungs = ladder(training.rows, largest_k, random, training.team)
         self.restarts = training.options.restarts or LEAST_RESTARTS
 
-    def contest(self, rows: Rows, k: int) -> Contest:
-        """An empty contest. Its random numbers do not depend on what was searched before."""
-        whole = len(self.rungs) == 1
-        rules = self._options.rules()
-        rules = rules._replace(
-            momentum=T.momentum, transfers=whole and not rules.spherical, tol=T.wtol if whole else T.tol * k / len(rows.values),
-            hope=float(T.hope), ripe=T.ripe,
-        )
-        random = np.random.default_rng([self._options.seed, k, len(rows.values)])
-        return Contest(rows, k, rules, random, self._team)
-
-    def find(self, k: int, starts: Sequence[Floats] = (), effort: float = 1.0) -> Solution:
-        """The best solution on the largest sample; `starts` (any number of centroids) compete."""
-        count, columns = self.rungs[-1].values.shape
-        contest = self.contest(self.rungs[0], k)
-        for _ in range(self.restarts if k > 1 else 1):
+    def find(
+        self,
+        k: int,
+        starts: Sequence[Floats] = (),
+        effort: float = 1.0,
+        report: Callable[[float], object] = lambda share: None,
+    ) -> Solution:
+        """The best solution found. `starts`, each of any number of centroids, compete too."""
+        contest, restarts = self._contest(self.rungs[0], k), self.restarts if k > 1 else 1
+        for done in range(restarts):
+            report(0.4 * done / restarts)
             contest.restart()
         for start in starts:
             contest.enter(start)
         if k == 1:
             return contest.best
-        restart = contest.best.cycles * count / len(contest.rows.values)
-        budget = T.share * (restart + T.const * count * row_cycles(columns, k))
-        budget = effort * max(budget, T.floor * k * min(1, 1500 / count))
-        care = effort * (1 + T.care * min(1, 1000 / count))
-        contest.evolve(budget, care * (T.p0 + T.p1 * k), care * T.confirm)
-        share = T.upper * min(contest.cycles, budget) * (1 + k / T.kk)
-        for rows in self.rungs[1:]:
-            margin = 1 + T.race / math.sqrt(len(contest.rows.values))
-            rivals = [one for one in contest.pool if one.sse <= contest.best.sse * margin]
-            if rows is self.rungs[-1] and (len(rivals) == 1 or share < T.last * count * row_cycles(columns, k)):
+        report(0.4)
+        count, columns = self.rungs[-1].values.shape
+        full_pass, smallness = count * row_cycles(columns, k), min(1, _FEW_ROWS / count)
+        # About half of what one plain run on all rows would cost, so hard data gets more.
+        run = contest.best.cycles * count / len(contest.rows.values) + 4 * full_pass
+        budget = effort * max(0.6 * run, _OPTIMUM_CYCLES * min(k / 25, 1) * smallness)
+        care = effort * (1 + 8 * smallness)
+        contest.evolve(contest.cycles + budget, care * (6 + 2 * k), care * 3)
+        # More centroids have more near-equal arrangements, which only more rows tell apart.
+        allowance = min(contest.cycles, budget) * (0.7 + k / 8)
+        for height, rows in enumerate(self.rungs[1:], 1):
+            report(0.4 + 0.6 * height / len(self.rungs))
+            rivals = _too_close_to_call(contest)
+            if rows is self.rungs[-1] and (len(rivals) == 1 or allowance < 8 * full_pass):
                 break
-            contest = self.contest(rows, k)
-            for rival in rivals:
-                if contest.cycles < share or (len(contest.pool) < 2 and contest.trials < T.least):
-                    contest.enter(rival.means)
-            if len(rivals) > 1:
-                contest.evolve(share - contest.cycles, T.up_patience, 2)
-            elif T.must and rows is self.rungs[1]:
-                contest.evolve(1, 1, 2)
+            contest = self._rematch(rivals, rows, allowance)
         return contest.best
+
+    def _rematch(self, rivals: list[Solution], rows: Rows, allowance: float) -> Contest:
+        contest = self._contest(rows, len(rivals[0].means))
+        for place, rival in enumerate(rivals):
+            if place < 2 or contest.cycles < allowance:
+                contest.enter(rival.means)
+        if len(rivals) > 1:
+            contest.evolve(allowance, patience=3, confirmations=2)
+        return contest
+
+    def _contest(self, rows: Rows, k: int) -> Contest:
+        """An empty contest. Its random numbers do not depend on what was searched before."""
+        rules = self._options.rules()._replace(momentum=MOMENTUM)
+        if len(self.rungs) == 1:
+            blur, rules = 1e-3, rules._replace(tol=1e-6, transfers=not rules.spherical)
+        else:
+            # Centroids fitted to a sample are about this share of the SSE off.
+            blur = k / len(rows.values)
+            rules = rules._replace(tol=blur / 50)
+        random = np.random.default_rng([self._options.seed, k, len(rows.values)])
+        return Contest(rows, k, rules, blur, random, self._team)
+
+
+def _too_close_to_call(contest: Contest) -> list[Solution]:
+    """The solutions that may be the best one on all rows, given the sample's size."""
+    bar = contest.best.sse * (1 + 1 / math.sqrt(len(contest.rows.values)))
+    return [solution for solution in contest.pool if solution.sse <= bar]

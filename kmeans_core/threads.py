@@ -120,6 +120,7 @@ class Team:
         blocks = count_blocks(rows * row_cycles)
         if blocks == 1:
             task(0, rows)
+            self.check_in()
             return
         self.over_blocks(lambda _, start, stop: task(start, stop), rows, row_cycles, blocks)
 

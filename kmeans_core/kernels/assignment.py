@@ -55,7 +55,9 @@ def _loosen(partition: Partition, scratch: Scratch, start: int, stop: int) -> in
     k, groups, bands = partition.centroids.ranks.size, scratch.counts.size, 0
     lower, drift = partition.lower, partition.drift
     for row in range(start, stop, PANEL):
-        reach = (load(partition.upper, row, PANEL) + gather(drift, partition.labels, row)) * ROUND_UP
+        reach = (
+            load(partition.upper, row, PANEL) + gather(drift, partition.labels, row)
+        ) * ROUND_UP
         store(partition.upper, row, reach)
         if partition.rivals.size:
             reach = reach * gather(scratch.stretch, partition.labels, row)
@@ -74,7 +76,9 @@ def _loosen(partition: Partition, scratch: Scratch, start: int, stop: int) -> in
 
 
 @routine
-def _list_doubtful(rows: Rows, partition: Partition, scratch: Scratch, start: int, bands: int) -> None:
+def _list_doubtful(
+    rows: Rows, partition: Partition, scratch: Scratch, start: int, bands: int
+) -> None:
     """List each doubtful row under its own group, and under each that its bounds leave in reach."""
     groups, size = scratch.counts.size, partition.group_panels * PANEL
     for band in range(bands):
@@ -122,7 +126,10 @@ def _score_groups(
             rank(rows.codes, batch, centroids, first, last, screen)
             for slot in range(batch.size):
                 place = np.uint32(batch[slot] - start)
-                best[place], runner_up[place] = screen.keys[BEST, slot], screen.keys[RUNNER_UP, slot]
+                best[place], runner_up[place] = (
+                    screen.keys[BEST, slot],
+                    screen.keys[RUNNER_UP, slot],
+                )
         cycles += listed.size * (12 + (last - first) * (3 + rows.values.shape[1] // 3))
     return cycles
 
@@ -160,7 +167,11 @@ def _decide(
         unsure_count = append_flagged(scratch.unsure, unsure_count, unsure, row)
         mover_count = append_flagged(scratch.movers, mover_count, scored if recount else moves, row)
         if partition.rivals.size:
-            rivals = where(far < near * gather(scratch.stretch, partition.labels, row), runner_up & screen.mask, winners)
+            rivals = where(
+                far < near * gather(scratch.stretch, partition.labels, row),
+                runner_up & screen.mask,
+                winners,
+            )
             store(partition.rivals, row, where(scored, rivals, load(partition.rivals, row, PANEL)))
     return unsure_count, mover_count
 

@@ -4,7 +4,16 @@ import numpy as np
 
 from kmeans_core.arrays import Indices
 from kmeans_core.kernels.compiler import inline, signed
-from kmeans_core.kernels.vectors import PANEL, Lanes, filled, flag_bits, lane_numbers, load, minimum, store
+from kmeans_core.kernels.vectors import (
+    PANEL,
+    Lanes,
+    filled,
+    flag_bits,
+    lane_numbers,
+    load,
+    minimum,
+    store,
+)
 
 _BYTE_BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
 _SET_FIRST = np.ascontiguousarray(np.argsort(1 - _BYTE_BITS, axis=1, kind="stable"), np.uint32)

@@ -32,16 +32,15 @@ from kmeans_core.kernels.vectors import CHUNK, PANEL, filled, load, multiply_add
 
 # A running sum that has shrunk to this share of its peak has lost six of its sixteen digits.
 CANCELLED = 1e-6
-HOPE = 16  # a run seldom has more left to gain than this many times its last gain
+HOPE = 12  # a run seldom has more left to gain than this many times its last gain
+RIPE = 0.01  # transfers start once an iteration gains less than this share of the SSE
 
 
 class Rules(NamedTuple):
     max_iter: int
-    tol: float  # stop once an iteration gains less than this share of the SSE...
+    tol: float  # stop once less than this share of the SSE seems left to gain...
     max_shift: float = np.inf  # ...and the centroids' squared moves add up to less than this
     rival_sse: float = np.inf  # give up once this is out of reach
-    hope: float = 8.0
-    ripe: float = 0.01
     momentum: float = 0.0
     transfers: bool = False  # Hartigan's moves of single rows
     spherical: bool = False
@@ -226,6 +225,12 @@ def _lost_digits(partition: Partition, in_any_cluster: bool) -> bool:
     return bool(error < CANCELLED * partition.status[PEAK_SSE])
 
 
+@inline
+def _left_to_gain(gain: float, before: float) -> float:
+    """The sum of this gain and all later ones, if they go on shrinking at the same rate."""
+    return gain * min(HOPE, before / (before - gain) if before > gain else HOPE)
+
+
 @kernel
 def advance(rows: Rows, partition: Partition, rules: Rules) -> bool:
     """Follow an assignment step with an update; or return True, and leave the labels valid."""
@@ -242,11 +247,12 @@ def advance(rows: Rows, partition: Partition, rules: Rules) -> bool:
     spent = status[ITERATIONS] >= rules.max_iter
     overshot, status[OVERSHOT] = status[OVERSHOT] != 0, False
     # An overshoot can lose ground, which says nothing of how much is left to gain.
-    left = abs(gain) * (HOPE if abs(gain) * HOPE >= status[GAIN] * (HOPE - 1) else status[GAIN] / (status[GAIN] - abs(gain)))
+    left = _left_to_gain(abs(gain), status[GAIN])
     status[GAIN] = abs(gain) if gain < np.inf else _total_error(partition) - sse
     slow = rules.tol > 0 and left <= rules.tol * sse and shift <= rules.max_shift
-    slow |= gain > 0 and sse - rules.hope * gain > rules.rival_sse
-    if rules.transfers and not (slow or spent) and (gain < rules.ripe * sse or not moved or not shift) and _transfer(rows, partition):
+    slow |= gain > 0 and sse - HOPE * gain > rules.rival_sse
+    ripe = gain < RIPE * sse or not moved or not shift
+    if rules.transfers and ripe and not (slow or spent) and _transfer(rows, partition):
         moved = True
         _, shift = _find_means(partition, rules.spherical, targets)
     quiet = slow or not moved or not shift

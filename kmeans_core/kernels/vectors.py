@@ -174,7 +174,9 @@ def gather(typing: Any, table: Any, places: Any, offset: Any) -> Any:
         vector = ir.Constant(context.get_value_type(result), ir.Undefined)
         for lane in map(INT, range(PANEL)):
             place = builder.zext(builder.load(builder.gep(indices, [lane])), cgutils.intp_t)
-            vector = builder.insert_element(vector, builder.load(builder.gep(source, [place])), lane)
+            vector = builder.insert_element(
+                vector, builder.load(builder.gep(source, [place])), lane
+            )
         return vector
 
     return result(table, places, offset), generate
