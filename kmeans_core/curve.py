@@ -15,7 +15,6 @@ from kmeans_core.seeding import split
 from kmeans_core.survey import Survey
 from kmeans_core.training import Training
 
-_CHOICES = 8
 _TOO_CLOSE = 1.02
 _FEW_COLUMNS = 8  # with more, rival solutions differ too little for a play-off to pay
 _TOL = 3e-4  # a point on the curve needs less polish than a fit
@@ -98,6 +97,6 @@ class Curve:
     def _grow(self, point: Point, k: int) -> Point:
         """Add centroids and converge on all rows, which can only lower the SSE."""
         rows, options, team = self._training.rows, self._training.options, self._training.team
-        start = split(rows, point.centroids, k, _CHOICES, np.random.default_rng(options.seed), team)
+        start = split(rows, point.centroids, k, np.random.default_rng(options.seed), team)
         grown = self._converge(start)
         return replace(grown, sse=min(grown.sse, point.sse))  # in case rounding outweighs the gain

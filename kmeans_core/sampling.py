@@ -78,5 +78,5 @@ class _Sampler:
         self._team.over_rows(draw_part, len(rows.values), cycles)
         *drawn, masses = zip(*(parts[start] for start in sorted(parts)), strict=True)
         picked, weights, cells = map(np.concatenate, drawn)
-        weights *= sum(masses)[cells] / np.bincount(cells, weights)[cells]
+        weights *= np.sum(masses, axis=0)[cells] / np.bincount(cells, weights)[cells]
         return subset(rows, picked, weights)

@@ -38,7 +38,7 @@ class Search:
         report: Callable[[float], object] = lambda share: None,
     ) -> Solution:
         """The best solution found. `starts`, each of any number of centroids, compete too."""
-        contest, restarts = self._contest(self.rungs[0], k), self.restarts if k > 1 else 1
+        contest, restarts = self.contest(self.rungs[0], k), self.restarts if k > 1 else 1
         for done in range(restarts):
             report(0.4 * done / restarts)
             contest.restart()
@@ -65,7 +65,7 @@ class Search:
         return contest.best
 
     def _rematch(self, rivals: list[Solution], rows: Rows, allowance: float) -> Contest:
-        contest = self._contest(rows, len(rivals[0].means))
+        contest = self.contest(rows, len(rivals[0].means))
         for place, rival in enumerate(rivals):
             if place < 2 or contest.cycles < allowance:
                 contest.enter(rival.means)
@@ -73,7 +73,7 @@ class Search:
             contest.evolve(allowance, patience=3, confirmations=2)
         return contest
 
-    def _contest(self, rows: Rows, k: int) -> Contest:
+    def contest(self, rows: Rows, k: int) -> Contest:
         """An empty contest. Its random numbers do not depend on what was searched before."""
         rules = self._options.rules()._replace(momentum=MOMENTUM)
         if len(self.rungs) == 1:

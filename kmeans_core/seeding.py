@@ -21,7 +21,7 @@ def draw_rows(rows: Rows, size: int, random: np.random.Generator) -> Indices:
     if not rows.weights.size:
         return (places * len(rows.values)).astype(np.uint32)
     running = np.cumsum(rows.weights)
-    return running.searchsorted((1 - places) * running[-1]).astype(np.uint32)
+    return np.asarray(running.searchsorted((1 - places) * running[-1]), np.uint32)
 
 
 def seed(rows: Rows, k: int, random: np.random.Generator, team: Team) -> Floats:
@@ -37,7 +37,7 @@ def split(rows: Rows, centroids: Floats, k: int, random: np.random.Generator, te
 
 
 def seeding_cycles(rows: Rows, added: int) -> float:
-    count, columns = rows.values.shape
+    count, columns = len(rows.values), rows.origin.size
     return (1 + added / _PER_ROUND) * (count * (row_cycles(columns, PANEL) + 10) + 60_000)
 
 

@@ -50,7 +50,8 @@ def as_matrix(data: ArrayLike, option: str | None = None) -> Matrix:
         detail = f"expected at least one row and one column, not the shape {array.shape}"
         raise InputError(detail, option=option)
     dtype = np.float32 if np.can_cast(array.dtype, np.float32) else np.float64
-    return read_only(np.ascontiguousarray(array, dtype).reshape(len(array), -1))
+    values: Matrix = np.ascontiguousarray(array, dtype)
+    return read_only(values.reshape(len(array), -1))
 
 
 def magnitude(values: Matrix, team: Team) -> float:

@@ -98,7 +98,7 @@ def _list_doubtful(
 
 
 @inline
-def _fetch(matrix: Matrix, listed: Indices, start: int, stop: int) -> None:
+def _fetch(matrix: Matrix | Integers, listed: Indices, start: int, stop: int) -> None:
     """Start reading the rows `listed[start:stop]`, where the processor would not foresee them."""
     columns, listed = matrix.shape[1], listed[start:stop]
     if listed.size and (signed(listed[-1] - listed[0]) - listed.size) * columns >= 4 * listed.size:

@@ -46,9 +46,9 @@ def measure_cells(
         errors[octave] += error
         sizes[octave] += 1
     slope, below, above = 0.0, 0.0, float(cells.size)
-    for octave in range(OCTAVES):
-        below, above = below + errors[octave], above - sizes[octave]
-        if errors[octave] > 1e-240:
+    for error, size in zip(errors, sizes):  # noqa: B905 (Numba has no `strict`)
+        below, above = below + error, above - size
+        if error > 1e-240:
             slope = max(slope, (wanted - above) / below)
     return masses, slope or 1e245  # With no error in sight, any row that has some is rare.
 
