@@ -60,7 +60,7 @@ def _lose_a_host(
     restored = time.monotonic()
     wait_until(lambda: lost.events("late result refused", job_id=job.id), timeout=120)
     commits = ended_count(stack) - commits
-    yield ["The link returns", f"its late result is refused; commits of the job: {commits:.0f}"]
+    yield ["The link returns", f"its late result is refused; commits of the job: {commits}"]
 
     for worker in stack.workers:
         if worker is not lost:

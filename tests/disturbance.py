@@ -16,8 +16,7 @@ class SlowJob:
     """Structureless rows, with as many restarts as make the job last on this machine."""
 
     options: dict
-    result: object
-    labels: np.ndarray
+    answer: tuple
 
     @classmethod
     def lasting(cls, seconds, client):
@@ -25,16 +24,19 @@ class SlowJob:
             options = {"k": 100, "restarts": restarts}
             job = client.cluster(ROWS, **options)
             if (job.finished_at - job.started_at).total_seconds() >= seconds:
-                return cls(options, job.result, client.labels(job))
+                return cls(options, answer(client, job))
         raise RuntimeError(f"no job took {seconds} s")
 
     def submit(self, client):
         return client.submit(ROWS, **self.options)
 
     def is_undisturbed(self, client, job):
-        """Wait for `job`: is its answer that of a run with no fault?"""
-        result = client.wait(job, timeout=120).result
-        return result == self.result and np.array_equal(client.labels(job), self.labels)
+        return answer(client, job) == self.answer
+
+
+def answer(client, job):
+    """Wait for the job, and return what must be the same with and without a fault."""
+    return client.wait(job, timeout=120).result, client.labels(job).tobytes()
 
 
 def runner(stack, job, attempt=1):
@@ -55,7 +57,7 @@ def ended_count(stack, status="succeeded"):
     """Commits, as Redis counts them in the same script that makes them."""
     name = f'kmeans_jobs_ended_total{{status="{status}"}} '
     lines = stack.http.get("/metrics").raise_for_status().text.splitlines()
-    return sum(float(line.removeprefix(name)) for line in lines if line.startswith(name))
+    return int(sum(float(line.removeprefix(name)) for line in lines if line.startswith(name)))
 
 
 def kill_pool_child(stack, worker, pid):

@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from kmeans_client import Client, JobError
+from tests.chaos import survive
 from tests.disturbance import KILLS, SlowJob, ended_count, runner
 from tests.stack import Stack, survivors, wait_until
 
@@ -36,16 +37,12 @@ def stack(own_stack):
 
 
 @pytest.mark.parametrize("victim", KILLS)
-def test_running_and_queued_jobs_survive_sigkill(stack, client, slow, victim):
-    before = ended_count(stack)
-    running, queued = slow.submit(client), slow.submit(client)
-    KILLS[victim](stack, *runner(stack, running))
-
-    assert slow.is_undisturbed(client, running)
-    assert slow.is_undisturbed(client, queued)
-    assert ended_count(stack) == before + 2
+def test_running_queued_and_arriving_jobs_survive_sigkill(stack, client, slow, victim):
+    tally = survive(stack, client, slow, [victim])
+    assert tally.accepted == 20
+    assert tally.lost == tally.different_result == tally.stored_twice == tally.committed_twice == 0
     if victim not in ("API", "Redis"):
-        assert client.job(running).attempts == 2
+        assert tally.started_again
 
 
 def test_a_job_that_keeps_killing_its_worker_fails_after_three_tries(stack, client, slow):
