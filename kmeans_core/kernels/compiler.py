@@ -21,7 +21,9 @@ def kernel(function: Function) -> Function:
     """Compile a function that Python may call. It releases the GIL and is cached on disk."""
     compiled = numba.njit(function, nogil=True, cache=True, error_model="numpy", _nrt=True)
     # Numba checks only the kernel's own file, and would keep stale copies of what it calls.
-    compiled._cache._cache_file._source_stamp = _DIGEST
+    # It compares the version before it unpickles an index, whose types may no longer exist.
+    index = compiled._cache._cache_file
+    index._version = index._source_stamp = f"{numba.__version__} {_DIGEST}"
     return cast(Function, compiled)
 
 
