@@ -20,7 +20,7 @@ def check(
     X: ArrayLike, k: int, *, init: ArrayLike | None = None, **options: Unpack[Keywords]
 ) -> None:
     """Raise the `InputError` that `fit` would, without fitting."""
-    Training.of(X, k, init, Options(**options))
+    Training.check(X, k, init, Options(**options))
 
 
 def fit(X: ArrayLike, k: int, *, init: ArrayLike | None = None, **options: Unpack[Keywords]) -> Fit:

@@ -125,8 +125,8 @@ def _average(
 def _column_means(values: Matrix, weights: Floats) -> Floats:
     # Summing offsets from a value of the column makes a constant column's mean exact.
     anchor = np.nan_to_num(values[int(weights.argmax()) if weights.size else 0].astype(np.float64))
-    offset = _average(values, weights, lambda rows: rows - anchor, skip_gaps=True)
-    return np.add(anchor, offset, out=offset)
+    mean: Floats = anchor + _average(values, weights, lambda rows: rows - anchor, skip_gaps=True)
+    return mean
 
 
 def _column_deviations(values: Matrix, weights: Floats, mean: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """The entry to every fit: check the input once, and prepare it for the kernels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -32,6 +32,12 @@ class Training:
 
     @classmethod
     def of(cls, data: ArrayLike, k: int, init: ArrayLike | None, options: Options) -> "Training":
+        training = cls.check(data, k, init, options)
+        return replace(training, rows=with_codes(training.rows, training.team))
+
+    @classmethod
+    def check(cls, data: ArrayLike, k: int, init: ArrayLike | None, options: Options) -> "Training":
+        """Everything that can refuse the input. The rows have no codes yet."""
         team = Team(options.threads, options.on_progress)
         team.report(0.0, "preparing")
         values = as_matrix(data)
@@ -51,8 +57,7 @@ class Training:
         if init is not None:
             start = _prepare_init(init, (k, values.shape[1]), preparation)
             largest = max(largest, float(np.abs(start).max()))
-        rows = with_codes(frame_rows(prepared, weights, largest), team)
-        return cls(rows, start, preparation, options, team)
+        return cls(frame_rows(prepared, weights, largest), start, preparation, options, team)
 
 
 def _prepare_init(init: ArrayLike, shape: tuple[int, int], preparation: Preparation) -> Floats:

@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 
+from kmeans_core.fitting import fit
 from kmeans_core.model import Model
 from kmeans_core.preparation import Preparation
 from kmeans_core.sweeping import sweep
@@ -18,6 +19,7 @@ def warm_up() -> None:
     rows = np.random.default_rng(0).normal(size=(100_000, 2))
     for dtype, count in product(_DTYPES, (100, len(rows))):
         table = rows[:count].astype(dtype)
+        fit(table, 2, threads=1)
         sweep(table, 2, 4, threads=1).best.model.score(table[:1])
 
 
