@@ -46,7 +46,7 @@ def create_celery(settings: Settings) -> Celery:
 def wake(app: Celery, lane: Lane) -> bool:
     """Send one message. False if Redis did not take it."""
     try:
-        app.send_task(TASK_NAME, (lane,), queue=queue_name(lane), ignore_result=True)
+        app.send_task(TASK_NAME, (lane,), queue=queue_name(lane), ignore_result=True, declare=())
     except (KombuError, RedisError, OSError):
         return False
     return True

@@ -34,7 +34,7 @@ class Settings(BaseSettings):
     allowed_hosts: CommaSeparated = ()
 
     api_processes: PositiveInt | None = None
-    api_threads: int = Field(default=128, ge=8)
+    api_threads: int = Field(default=256, ge=8)
     receive_timeout: PositiveFloat = 20
     min_upload_rate: PositiveInt = 16_384
     upload_memory: PositiveInt = GIB
@@ -43,7 +43,7 @@ class Settings(BaseSettings):
     worker_processes: PositiveInt | None = None
     worker_threads: PositiveInt | None = None
     small_processes: PositiveInt | None = None
-    small_work: PositiveFloat = 1e7
+    small_work: PositiveFloat = 5e7
     lease: PositiveFloat = 15
     max_attempts: PositiveInt = 3
 

@@ -139,10 +139,14 @@ class GatheringWorker(ThreadWorker):  # type: ignore[misc]
         conn.close()
 
 
-def _receive(sock: socket.socket, size: int = RECEIVE_BYTES) -> bytes | None:
+def has_hung_up(sock: socket.socket) -> bool:
+    return _receive(sock, 1, socket.MSG_PEEK) == b""
+
+
+def _receive(sock: socket.socket, size: int = RECEIVE_BYTES, flags: int = 0) -> bytes | None:
     """What has arrived: None if nothing yet, and empty if the client has gone."""
     try:
-        return sock.recv(size, socket.MSG_DONTWAIT)
+        return sock.recv(size, socket.MSG_DONTWAIT | flags)
     except BlockingIOError:
         return None
     except OSError:

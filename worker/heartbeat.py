@@ -74,5 +74,5 @@ class Heartbeat:
         with contextlib.suppress(redis.RedisError):
             self.settle()
         if not self._computed.wait(HEED_SECONDS):
-            log("job stopped by force", logging.WARNING, job_id=self._lease.job_id)
+            log("job stopped", logging.WARNING, job_id=self._lease.job_id, by_force=True)
             os._exit(1)

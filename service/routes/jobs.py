@@ -12,6 +12,7 @@ from kmeans_jobs.options import JobOptions
 from kmeans_jobs.record import JobRecord
 from kmeans_jobs.schemas import Job, JobPage, Status
 from service import submission
+from service.connections import has_hung_up
 from service.context import current, existing_job, owner
 from service.problems import RETRY_SOON, unknown_job
 from service.responses import json_response
@@ -81,7 +82,8 @@ def _awaited(record: JobRecord) -> JobRecord:
         seconds = min(float(asked[1]), context.settings.max_wait)
         with closing(context.waiters.watch(record.id, seconds)) as moments:
             for _ in moments:
-                if (record := existing_job(record.id)).ended:
+                record = existing_job(record.id)
+                if record.ended or has_hung_up(request.environ["gunicorn.socket"]):
                     break
     return record
 

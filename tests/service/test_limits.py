@@ -183,6 +183,18 @@ def test_long_polls_past_their_share_of_the_threads_are_answered_at_once(patient
         assert [poll.result().json()["status"] for poll in polls] == ["cancelled"] * 3
 
 
+def test_long_polls_whose_clients_have_gone_give_up_their_places(patient):
+    url = f"/v1/jobs/{submit(patient, json=TINY)}"
+    poll = f"GET {url} HTTP/1.1\r\nHost: localhost\r\nPrefer: wait=60\r\n\r\n".encode()
+
+    def is_held():
+        return patient.http.get(url, headers={"Prefer": "wait=1"}).elapsed.total_seconds() >= 1
+
+    with ExitStack() as connections:
+        wait_until(lambda: connections.enter_context(connect(patient, poll)) and not is_held())
+    wait_until(is_held, timeout=20)
+
+
 def test_an_upload_holds_only_the_memory_that_it_has_filled(patient):
     with connect(patient, upload_head("Content-Length: 8000000")):
         time.sleep(0.2)
