@@ -87,8 +87,8 @@ class Process:
     def events(self, name, **fields):
         """The log's records of one kind."""
         lines = self.log.split("\n")[:-1]
-        records = (json.loads(line) for line in lines if line.startswith('{"'))
-        return [r for r in records if r.items() >= {"event": name, **fields}.items()]
+        records = (json.loads(line) for line in lines if f'"event":"{name}"' in line)
+        return [record for record in records if record.items() >= fields.items()]
 
     def children(self):
         """Celery nodes or gunicorn workers, as `psutil.Process`."""
