@@ -43,7 +43,14 @@ class Judge:
         k_min = self._k_min
         contenders = self.survey.bends(k_min, k_max)[:_CONTENDERS]
         if grouped := [k for k in contenders if self._has_groups(k)]:
-            return Choice(self._finest_parted(grouped), Ground.GROUPS)
+            k = self._finest_parted(grouped)
+            # Parting a small group from its neighbour barely bends the curve.
+            while (
+                k < min(k_max, max(self.survey.sharpness))
+                and self._valleys(k + 1).min() >= _DEEP_VALLEY
+            ):
+                k += 1
+            return Choice(k, Ground.GROUPS)
         skewed = chance_of_symmetry(self.survey.rows) < _SYMMETRY_CHANCE
         bends = self.survey.bends(k_min, min(k_max, k_min + USUAL_RANGE - 1))
         # Only a better choice beyond it brings a limit here, so the rows are not one cloud.

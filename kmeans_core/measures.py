@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from kmeans_core.arrays import Floats
 from kmeans_core.geometry import nearest
-from kmeans_core.kernels.measures import squares_from, sum_by_cluster, sum_clusters
+from kmeans_core.kernels.measures import fill_distances, squares_from, sum_by_cluster, sum_clusters
 from kmeans_core.thinning import thin
 from kmeans_core.training import Training
 
@@ -31,12 +32,10 @@ class Gauge:
         self._rows, self._team = training.rows, training.team
         self.count = int(np.count_nonzero(self._rows.weights)) or len(self._rows.values)
         self._sample = thin(self._rows, _SILHOUETTE_ROWS, training.options.seed)
-        values = np.array(self._sample.values, np.float64)
-        self._distances = np.empty((len(values), len(values)))
-        for row in range(len(values)):
-            squares = squares_from(values[: row + 1], row)
-            self._distances[row, : row + 1] = self._distances[: row + 1, row] = np.sqrt(squares)
-            self._team.check_in()
+        size, columns = self._sample.values.shape
+        self._distances = np.empty((size, size))
+        task = partial(fill_distances, self._sample.values, self._distances)
+        self._team.over_rows(task, size, size * (5 + columns / 4))
 
     def measure(self, centroids: Floats) -> Point:
         labels, squares = nearest(self._rows, centroids, self._team)

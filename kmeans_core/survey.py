@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kmeans_core.arrays import Floats
+from kmeans_core.arrays import Floats, Matrix
 from kmeans_core.geometry import with_codes
 from kmeans_core.kernels.distance import Rows
 from kmeans_core.kernels.merging import merge_down
@@ -13,7 +13,7 @@ from kmeans_core.options import Options
 from kmeans_core.seeding import seed
 from kmeans_core.thinning import thin
 from kmeans_core.threads import Team
-from kmeans_core.validation import read_only
+from kmeans_core.validation import read_only, row_blocks
 
 LOOK_AHEAD = 3  # a bend is held against this many later drops, so one small drop cannot fake it
 _SPARE_SEEDS = 1.25  # with centroids to spare, every group gets one
@@ -71,11 +71,23 @@ def _unround(rows: Rows, random: np.random.Generator, team: Team) -> Rows:
 
     A column of two values is a category, and stays as it is.
     """
-    gaps = np.diff(np.sort(rows.values, axis=0), axis=0)
-    levels = 1 + np.count_nonzero(gaps, axis=0)
-    if levels.max() <= _FEW_POINTS and len(np.unique(rows.values, axis=0)) <= _FEW_POINTS:
+    if _has_few_points(rows.values):
         return rows
-    rounded = (levels > 2) & (levels < len(rows.values))
-    steps = np.where(rounded, gaps.min(axis=0, where=gaps > 0, initial=np.inf), 0)
-    values = rows.values + steps * random.uniform(-0.5, 0.5, rows.values.shape)
-    return with_codes(rows._replace(values=read_only(values.astype(rows.values.dtype))), team)
+    values = rows.values.copy()
+    for block in row_blocks(values.T):
+        columns = values[:, block]
+        gaps = np.diff(np.sort(columns, axis=0), axis=0)
+        levels = 1 + np.count_nonzero(gaps, axis=0)
+        rounded = np.flatnonzero((levels > 2) & (levels < len(values)))
+        steps = gaps.min(axis=0, where=gaps > 0, initial=np.inf)[rounded]
+        columns[:, rounded] += steps * random.uniform(-0.5, 0.5, (len(values), len(rounded)))
+    return with_codes(rows._replace(values=read_only(values)), team)
+
+
+def _has_few_points(values: Matrix) -> bool:
+    seen = set()
+    for row in values:
+        seen.add((row + 0.0).tobytes())  # adding zero turns -0.0 into 0.0
+        if len(seen) > _FEW_POINTS:
+            return False
+    return True

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from kmeans_core.arrays import Floats, Integers
-from kmeans_core.kernels.compiler import kernel
+from kmeans_core.arrays import Floats, Integers, Matrix
+from kmeans_core.kernels.compiler import kernel, signed
 from kmeans_core.kernels.distance import squared_distance
 
 
@@ -14,6 +14,18 @@ def squares_from(points: Floats, index: int) -> Floats:
     for other in range(len(points)):
         squares[other] = squared_distance(points, other, points, index)
     return squares
+
+
+@kernel
+def fill_distances(values: Matrix, distances: Floats, start: int, stop: int) -> None:
+    """Fill `distances` (m, m) for each row from `start` up to `stop` and the rows before it."""
+    point = np.empty((1, values.shape[1]))
+    for row in range(start, stop):
+        for column in range(values.shape[1]):
+            point[0, column] = values[row, column]
+        for other in range(row + 1):
+            distance = np.sqrt(squared_distance(values, other, point, signed(0)))
+            distances[row, other] = distances[other, row] = distance
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kmeans_core.arrays import Floats, Integers
+from kmeans_core.arrays import Floats, Integers, Matrix
 from kmeans_core.kernels.compiler import kernel, signed
 from kmeans_core.kernels.distance import squared_distance
 
@@ -12,7 +12,7 @@ VALLEY = 2  # the window after the two peaks
 
 @kernel
 def weigh_windows(
-    values: Floats, weights: Floats, labels: Integers, centroids: Floats, first: int, second: int
+    values: Matrix, weights: Floats, labels: Integers, centroids: Floats, first: int, second: int
 ) -> tuple[Floats, float]:
     """The sum of weights and of their squares (2, 3) round each centroid and midway between them.
 

@@ -101,6 +101,13 @@ def test_the_answer_stays_when_the_range_widens(gap):
     assert [(one.recommended_k, codes(one)) for one in found] == [(6, [])] * 5
 
 
+def test_small_groups_that_barely_bend_the_curve_are_counted():
+    centres = np.zeros((5, 16))
+    centres[:, :2] = [[0, 0], [40, 0], [0, 40], [40, 14], [8, 40]]
+    rows = np.random.default_rng(0).normal(np.repeat(centres, [2000, 900, 600, 200, 60], axis=0))
+    assert sweep(rows).recommended_k == 5
+
+
 def test_a_few_far_rows_among_many_count_as_a_group():
     rows = np.vstack([mixture([30_000] * 3), mixture([12], seed=1) + 5000])
     assert sweep(rows).best.sizes.tolist()[3:] == [12]
