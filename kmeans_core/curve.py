@@ -7,7 +7,7 @@ import numpy as np
 from kmeans_core.arrays import Floats
 from kmeans_core.choice import USUAL_RANGE
 from kmeans_core.fitting import refine
-from kmeans_core.lloyd import polish
+from kmeans_core.lloyd import MOMENTUM, polish
 from kmeans_core.measures import Gauge, Point
 from kmeans_core.result import Fit
 from kmeans_core.search import Search
@@ -55,8 +55,7 @@ class Curve:
         # With too few distinct rows, repeats make the fit say that it found fewer than `k`.
         start = np.resize(start, (max(k, len(start)), start.shape[1]))
         fit = refine(self._training, start, self._search.restarts)
-        centroids = np.array(self._training.preparation.apply(fit.centroids), np.float64)
-        self.points[place] = replace(self._gauge.measure(centroids), sse=fit.sse)
+        self.points[place] = replace(self._gauge.measure(fit.prepared_centroids), sse=fit.sse)
         for later in range(place + 1, len(self.points)):
             if self.points[later].sse > self.points[later - 1].sse:
                 self.points[later] = self._outdo(self.points[later - 1])
@@ -88,7 +87,7 @@ class Curve:
 
     def _converge(self, start: Floats) -> Point:
         rows, options, team = self._training.rows, self._training.options, self._training.team
-        rules = options.rules()._replace(tol=max(float(options.tol), _TOL), momentum=0.5)
+        rules = options.rules()._replace(tol=max(float(options.tol), _TOL), momentum=MOMENTUM)
         return self._gauge.measure(polish(rows, start, rules, team).means)
 
     def _outdo(self, point: Point) -> Point:

@@ -34,6 +34,7 @@ class Fit:
     """Each label is the row's nearest centroid, and no cluster is empty."""
 
     centroids: Floats  # (k, d), in the input's units
+    prepared_centroids: Floats  # (k, d)
     labels: Integers  # (n,)
     sizes: NDArray[np.int64]  # (k,)
     sse: float  # like the other sums of squares: weighted, and in prepared units
@@ -75,6 +76,7 @@ def describe(training: Training, partition: Partition, restarts: int) -> Fit:
     renumber(partition)
     return Fit(
         centroids=training.preparation.restore(centroids),
+        prepared_centroids=centroids,
         labels=labels,
         sizes=sums[:, SIZE].astype(np.int64),
         sse=sse,

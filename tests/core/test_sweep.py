@@ -114,6 +114,13 @@ def test_an_outlier_that_the_silhouette_sample_misses_fails_nothing():
     assert result.silhouette[2] == pytest.approx(0.63, abs=0.03)
 
 
+@pytest.mark.parametrize("scale", ["none", "standard"])
+@pytest.mark.parametrize("value", [1e100, 8.34e99, 1e-99])
+def test_values_at_the_limits_are_swept(value, scale):
+    assert sweep([0] + [value] * 4, scale=scale).best.sizes.tolist() == [4, 1]
+    assert sweep(np.linspace(-value, value, 60), scale=scale).recommended_k == 1
+
+
 @pytest.mark.parametrize(
     ("bounds", "message"),
     [
