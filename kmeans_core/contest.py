@@ -13,7 +13,7 @@ from kmeans_core.threads import Team
 
 _POOL_SIZE = 8
 _NEAR_MISS = 0.01  # a trial is given up once it cannot come this close to the best
-_TRIAL_CYCLES = 200_000  # what Python adds to a trial
+_TRIAL_CYCLES = 120_000  # what Python adds to a trial
 _STREAK = 4  # after this many failures in a row, trials range wider
 
 
@@ -72,15 +72,16 @@ class Contest:
 
     def _try_one(self) -> None:
         draw, stuck = self._random.random(), self._failures >= _STREAK
-        place = int(len(self.pool) * self._random.random() ** 6) if stuck else 0
+        place = int(len(self.pool) * self._random.random() ** 4) if stuck else 0
         parent = self.pool[place].means
         if draw < 0.05 + 0.8 / self._k:  # with few centroids, any change is as good as a new start
             self.restart()
         elif draw > 0.85 and len(self.pool) > 1:  # keep the best parts of two
             mate = self.pool[(place + self._random.integers(1, len(self.pool))) % len(self.pool)]
             self.enter(np.concatenate([parent, mate.means]))
-        elif stuck and self._random.random() < 0.8:  # move a centroid that no merge would
-            self.enter(self._random.permutation(parent)[1:])
+        elif stuck and self._random.random() < 0.8:  # move centroids that no merge would
+            moved = min(1 + int(3 * self._random.random() ** 2), self._k - 1)
+            self.enter(self._random.permutation(parent)[moved:])
         else:  # add centroids where the error is, then merge away the least useful
             self.enter(self._split(parent, self._k + 1 + self._some(3 if stuck else 1)))
 

@@ -15,7 +15,7 @@ from kmeans_core.training import Training
 
 LEAST_RESTARTS = 3
 _FEW_ROWS = 1000  # up to here, a search can afford to look for the very optimum
-_OPTIMUM_CYCLES = 3.2e8  # the most that this may cost: about a tenth of a second
+_OPTIMUM_CYCLES = 2.8e8  # the most that this may cost: about a tenth of a second
 
 
 class Search:
