@@ -1,33 +1,38 @@
-"""Rival solutions on one set of rows, and the trials that breed better ones."""
+"""Rival solutions on one set of rows, and when to stop looking for more."""
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from kmeans_core.arrays import Floats
-from kmeans_core.geometry import row_cycles
-from kmeans_core.kernels.distance import Rows
-from kmeans_core.kernels.merging import merge_down, mismatch
-from kmeans_core.kernels.update import Rules
-from kmeans_core.lloyd import Solution, polish
-from kmeans_core.seeding import seed, seeding_cycles, split
-from kmeans_core.threads import Team
+from kmeans_core.geometry import nearest
+from kmeans_core.kernels.merging import mismatch
+from kmeans_core.lloyd import Solution
+from kmeans_core.trials import Trial
 
 _POOL_SIZE = 8
-_NEAR_MISS = 0.01  # a trial is given up once it cannot come this close to the best
-_TRIAL_CYCLES = 120_000  # what Python adds to a trial
-_STREAK = 4  # after this many failures in a row, trials range wider
+_STREAK = 4  # after this many failures in a row, the search is stuck
+_WEAK_EVIDENCE = 0.2  # a variation that ends at the best again says less than a restart that does
+_BEARABLE_REGRET = 5e-4  # of the SSE
 
 
 class Contest:
     """`pool` holds distinct solutions, best first, and `cycles` the work spent on them.
 
-    Two solutions are the same if they differ by less than the share `blur` of the SSE.
+    Two solutions are the same if they differ by less than the share `blur` of the SSE. Trials run
+    `abreast` at a time, whatever the number of threads, so that it never changes the result.
     """
 
-    def __init__(
-        self, rows: Rows, k: int, rules: Rules, blur: float, random: np.random.Generator, team: Team
-    ) -> None:
-        self.rows, self._k, self._rules, self._blur = rows, k, rules, blur
-        self._random, self._team = random, team
+    def __init__(self, trial: Trial, blur: float, abreast: int) -> None:
+        self.rows, self.abreast, self._blur, self._team = trial.rows, abreast, blur, trial.team
+        self._lanes = [
+            replace(trial, random=random, team=trial.team.share(abreast))
+            for random in (trial.random.spawn(abreast) if abreast > 1 else [trial.random])
+        ]
         self.pool: list[Solution] = []
         self.cycles = 0.0
         self._failures = 0  # since the best last improved
@@ -37,27 +42,16 @@ class Contest:
     def best(self) -> Solution:
         return self.pool[0]
 
-    def enter(self, centroids: Floats, evidence: float = 0.2) -> None:
-        """Converge from `centroids` (m, d), split or merged to k, and offer the result to the pool.
+    def enter(self, starts: Sequence[Floats], cycles: float = math.inf) -> None:
+        """Converge from each of `starts`: the first two, and more until `cycles` are spent."""
+        for first in range(0, len(starts), self.abreast):
+            if first < 2 or self.cycles < cycles:
+                pairs = zip(self._lanes, starts[first:], strict=False)
+                self._run([partial(lane.converge, start, self.pool) for lane, start in pairs])
 
-        `evidence` is how much it confirms the best solution to end there again.
-        """
-        self._team.check_in()
-        if len(centroids) < self._k:
-            centroids = self._split(centroids, self._k)
-        elif len(centroids) > self._k:
-            grown = self._polish(centroids, self._rules._replace(max_iter=2, transfers=False))
-            centroids = merge_down(grown.means, grown.masses, self._k)
-            self.cycles += len(grown.means) ** 2 * (8 + centroids.shape[1] / 2)
-        rival_sse = self.best.sse * (1 + _NEAR_MISS) if self.pool else np.inf
-        self.cycles += _TRIAL_CYCLES
-        self._admit(self._polish(centroids, self._rules._replace(rival_sse=rival_sse)), evidence)
-
-    def restart(self) -> None:
-        """Start afresh, with spare centroids: merging them away seldom leaves a cluster out."""
-        count = self._k + self._some(1)
-        self.cycles += seeding_cycles(self.rows, count)
-        self.enter(seed(self.rows, count, self._random, self._team), evidence=1.0)
+    def restart(self, count: int) -> None:
+        """Up to `abreast` fresh starts."""
+        self._run([partial(lane.restart, self.pool) for lane in self._lanes[:count]])
 
     def evolve(self, cycles: float, patience: float, confirmations: float) -> None:
         """Run trials until `cycles` are spent in all, or the best has stood either test."""
@@ -68,44 +62,39 @@ class Contest:
             and self._confirmations < confirmations
             and self.best.sse
         ):
-            self._try_one()
+            stuck = self._failures >= _STREAK
+            self._run([partial(lane.vary, self.pool, stuck) for lane in self._lanes])
 
-    def _try_one(self) -> None:
-        draw, stuck = self._random.random(), self._failures >= _STREAK
-        place = int(len(self.pool) * self._random.random() ** 4) if stuck else 0
-        parent = self.pool[place].means
-        if draw < 0.05 + 0.8 / self._k:  # with few centroids, any change is as good as a new start
-            self.restart()
-        elif draw > 0.85 and len(self.pool) > 1:  # keep the best parts of two
-            mate = self.pool[(place + self._random.integers(1, len(self.pool))) % len(self.pool)]
-            self.enter(np.concatenate([parent, mate.means]))
-        elif stuck and self._random.random() < 0.8:  # move centroids that no merge would
-            moved = min(1 + int(3 * self._random.random() ** 2), self._k - 1)
-            self.enter(self._random.permutation(parent)[moved:])
-        else:  # add centroids where the error is, then merge away the least useful
-            self.enter(self._split(parent, self._k + 1 + self._some(3 if stuck else 1)))
+    def too_close_to_call(self) -> list[Floats]:
+        """The best centroids on this sample, and those that may well beat them on all rows."""
+        bar = self.best.sse * (1 + 2 / math.sqrt(len(self.rows.values)))
+        best, *others = (solution for solution in self.pool if solution.sse <= bar)
+        errors = self._errors(best) if others else np.empty(0)
+        rivals = [best.means]
+        for other in others:
+            gaps = self._errors(other) - errors
+            noise = math.sqrt(gaps.size * gaps.var())
+            if _expected_gain(other.sse / best.sse - 1, noise) > _BEARABLE_REGRET:
+                rivals.append(other.means)
+        return rivals
 
-    def _some(self, power: int) -> int:
-        """Up to 40% of k; a higher `power` favours fewer."""
-        return int(self._random.random() ** power * (1 + 0.4 * self._k))
+    def _errors(self, solution: Solution) -> Floats:
+        """Each row's error (n,), as a share of the best SSE."""
+        return nearest(self.rows, solution.means, self._team)[1] * self.rows.weights / self.best.sse
 
-    def _split(self, centroids: Floats, count: int) -> Floats:
-        self.cycles += seeding_cycles(self.rows, count - len(centroids))
-        self.cycles += len(self.rows.values) * row_cycles(centroids.shape[1], len(centroids))
-        return split(self.rows, centroids, count, self._random, self._team)
+    def _run(self, trials: list[Callable[[], Solution]]) -> None:
+        self._team.check_in()
+        for solution in self._team.map(operator.call, trials):
+            self._admit(solution)
 
-    def _polish(self, centroids: Floats, rules: Rules) -> Solution:
-        solution = polish(self.rows, centroids, rules, self._team)
-        self.cycles += solution.cycles
-        return solution
-
-    def _admit(self, new: Solution, evidence: float) -> None:
+    def _admit(self, new: Solution) -> None:
+        self.cycles += new.cycles
         self._failures += 1
         twin = next((old for old in self.pool if self._same(new, old)), None)
-        if not self.pool or new.sse < self.best.sse * (1 - self._rules.tol):
+        if not self.pool or new.sse < self.best.sse * (1 - self._lanes[0].rules.tol):
             self._failures = 0
         if twin is not None and twin is self.best:
-            self._confirmations += evidence
+            self._confirmations += 1 if new.afresh else _WEAK_EVIDENCE
         elif not self._failures:
             self._confirmations = 0.0
         if twin is None or new.sse < twin.sse:
@@ -115,3 +104,11 @@ class Contest:
     def _same(self, new: Solution, old: Solution) -> bool:
         near = self._blur * old.sse
         return abs(new.sse - old.sse) <= near and mismatch(new.means, new.masses, old.means) <= near
+
+
+def _expected_gain(deficit: float, noise: float) -> float:
+    """The mean of max(0, x), for a normal x with mean -`deficit` and deviation `noise`."""
+    if not noise:
+        return 0.0
+    z = deficit / noise / math.sqrt(2)
+    return noise * math.exp(-z * z) / math.sqrt(2 * math.pi) - deficit * math.erfc(z) / 2

@@ -76,8 +76,7 @@ class Curve:
     def _play_off(self, k: int, starts: list[Floats]) -> Floats:
         """Let all rows decide between solutions that a sample cannot tell apart."""
         contest = self._search.contest(self._search.rungs[-2], k)
-        for start in starts:
-            contest.enter(start)
+        contest.enter(starts)
         rivals = [one for one in contest.pool if one.sse <= contest.best.sse * _TOO_CLOSE]
         if len(rivals) > 1:
             rows, team = self._training.rows, self._training.team

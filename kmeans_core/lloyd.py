@@ -24,6 +24,7 @@ class Solution:
     masses: Floats  # (k,)
     sse: float
     cycles: float  # what it cost to find
+    afresh: bool = False  # whether it owes nothing to other solutions
 
 
 def lloyd_blocks(rows: Rows, k: int) -> int:

@@ -1,6 +1,5 @@
 """The search for good centroids: restarts, then local search, on ever larger samples."""
 
-import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -12,8 +11,10 @@ from kmeans_core.kernels.distance import Rows
 from kmeans_core.lloyd import MOMENTUM, Solution
 from kmeans_core.sampling import ladder
 from kmeans_core.training import Training
+from kmeans_core.trials import Trial
 
-LEAST_RESTARTS = 3
+P = [8, 0.7, 8, 50, 150000, 0.3]
+LEAST_RESTARTS = 4
 _FEW_ROWS = 1000  # up to here, a search can afford to look for the very optimum
 _OPTIMUM_CYCLES = 2.8e8  # the most that this may cost: about a tenth of a second
 
@@ -39,54 +40,52 @@ class Search:
     ) -> Solution:
         """The best solution found. `starts`, each of any number of centroids, compete too."""
         contest, restarts = self.contest(self.rungs[0], k), self.restarts if k > 1 else 1
-        for done in range(restarts):
+        for done in range(0, restarts, contest.abreast):
             report(0.4 * done / restarts)
-            contest.restart()
-        for start in starts:
-            contest.enter(start)
+            contest.restart(restarts - done)
+        contest.enter(starts)
         if k == 1:
             return contest.best
         report(0.4)
         count, columns = self.rungs[-1].values.shape
         full_pass, smallness = count * row_cycles(columns, k), min(1, _FEW_ROWS / count)
         # About half of what one plain run on all rows would cost, so hard data gets more.
-        run = contest.best.cycles * count / len(contest.rows.values) + 4 * full_pass
-        budget = effort * max(0.6 * run, _OPTIMUM_CYCLES * min(k / 25, 1) * smallness)
+        run = (
+            contest.cycles / (restarts + len(starts)) * count / len(contest.rows.values)
+            + 4 * full_pass
+        )
+        budget = effort * max(P[5] * run, _OPTIMUM_CYCLES * min(k / 25, 1) * smallness)
         care = effort * (1 + 8 * smallness)
         contest.evolve(contest.cycles + budget, care * (6 + 2 * k), care * 3)
         # More centroids have more near-equal arrangements, which only more rows tell apart.
-        allowance = min(contest.cycles, budget) * (0.7 + k / 8)
+        allowance = min(contest.cycles, budget) * (P[1] + k / P[2])
         for height, rows in enumerate(self.rungs[1:], 1):
             report(0.4 + 0.6 * height / len(self.rungs))
-            rivals = _too_close_to_call(contest)
-            if rows is self.rungs[-1] and (len(rivals) == 1 or allowance < 8 * full_pass):
+            last = rows is self.rungs[-1]
+            if last and allowance < P[0] * full_pass:
                 break
-            contest = self._rematch(rivals, rows, allowance)
+            rivals = contest.too_close_to_call()
+            if last and len(rivals) == 1:
+                break
+            contest = self.contest(rows, k)
+            contest.enter(rivals, allowance)
+            if len(rivals) > 1:
+                contest.evolve(allowance, patience=3, confirmations=2)
         return contest.best
-
-    def _rematch(self, rivals: list[Solution], rows: Rows, allowance: float) -> Contest:
-        contest = self.contest(rows, len(rivals[0].means))
-        for place, rival in enumerate(rivals):
-            if place < 2 or contest.cycles < allowance:
-                contest.enter(rival.means)
-        if len(rivals) > 1:
-            contest.evolve(allowance, patience=3, confirmations=2)
-        return contest
 
     def contest(self, rows: Rows, k: int) -> Contest:
         """An empty contest. Its random numbers do not depend on what was searched before."""
-        rules = self._options.rules()._replace(momentum=MOMENTUM)
+        rules, (count, columns) = (
+            self._options.rules()._replace(momentum=MOMENTUM),
+            rows.values.shape,
+        )
         if len(self.rungs) == 1:
             blur, rules = 1e-3, rules._replace(tol=1e-6, transfers=not rules.spherical)
         else:
-            # Centroids fitted to a sample are about this share of the SSE off.
-            blur = k / len(rows.values)
-            rules = rules._replace(tol=blur / 50)
-        random = np.random.default_rng([self._options.seed, k, len(rows.values)])
-        return Contest(rows, k, rules, blur, random, self._team)
-
-
-def _too_close_to_call(contest: Contest) -> list[Solution]:
-    """The solutions that may be the best one on all rows, given the sample's size."""
-    bar = contest.best.sse * (1 + 1 / math.sqrt(len(contest.rows.values)))
-    return [solution for solution in contest.pool if solution.sse <= bar]
+            blur = k / count  # centroids fitted to a sample are about this share of the SSE off
+            rules = rules._replace(tol=max(blur / P[3], rules.tol))
+        # A pair of short trials costs more to share out than to run. A pair on all rows is large.
+        large = len(self.rungs) > 1 and rows is self.rungs[-1]
+        abreast = 1 if large or count * row_cycles(columns, k) < P[4] else 2
+        random = np.random.default_rng([self._options.seed, k, count])
+        return Contest(Trial(rows, k, rules, random, self._team), blur, abreast)

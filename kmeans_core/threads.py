@@ -1,14 +1,15 @@
 """Sharing work between threads, and reporting progress from the calling one."""
 
+import copy
 import functools
 import math
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from itertools import count
 from pathlib import Path
-from threading import get_ident
-from typing import TypeVar
+from threading import Event, get_ident
+from typing import Any, TypeVar
 
 from kmeans_core.kernels.vectors import PANEL
 
@@ -59,25 +60,36 @@ class Team:
     def __init__(self, threads: int | None = None, on_progress: OnProgress | None = None) -> None:
         self._threads = threads or usable_cores()
         self._on_progress = on_progress
-        self._progress = (0.0, "starting")
-        self._stopping = False
+        self._progress: list[Any] = [0.0, "starting"]
+        self._stopping = Event()
         self._caller = get_ident()
 
+    def share(self, ways: int) -> "Team":
+        """The part of the team that each of `ways` tasks in a `map` may use for itself."""
+        part = copy.copy(self)
+        part._threads = max(1, self._threads // ways)
+        return part
+
     def report(self, fraction: float, stage: str) -> None:
-        self._progress = (max(fraction, self._progress[0]), stage)
+        self._progress[:] = max(fraction, self._progress[0]), stage
         self.check_in()
 
     def check_in(self) -> None:
-        if self._on_progress and get_ident() == self._caller:
+        if get_ident() != self._caller:
+            if self._stopping.is_set():
+                raise CancelledError
+        elif self._on_progress:
             self._on_progress(*self._progress)
 
     def map(self, task: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
         """Run `task` on each item. The caller takes part, so a slow thread holds nothing up."""
+        if self._threads == 1 or len(items) == 1:
+            return [task(item) for item in items]
         outcomes: dict[int, Outcome] = {}
         tickets = count()
 
         def work() -> None:
-            while (ticket := next(tickets)) < len(items) and not self._stopping:
+            while (ticket := next(tickets)) < len(items):
                 outcomes[ticket] = task(items[ticket])
 
         helpers = [_pool().submit(work) for _ in range(min(self._threads, len(items)) - 1)]
@@ -87,7 +99,7 @@ class Team:
                 while not helper.cancel() and not _ends_soon(helper):
                     self.check_in()
         except BaseException:
-            self._stopping = True
+            self._stopping.set()
             wait(helpers)
             raise
         return [outcomes[ticket] for ticket in range(len(items))]
@@ -105,15 +117,10 @@ class Team:
             first = bands * block // blocks * PANEL
             last = min(bands * (block + 1) // blocks * PANEL, rows)
             for start in range(first, last, step):
-                if self._stopping:
-                    return
                 task(block, start, min(start + step, last))
                 self.check_in()
 
-        if blocks == 1:
-            run_block(0)
-        else:
-            self.map(run_block, range(blocks))
+        self.map(run_block, range(blocks))
 
     def over_rows(self, task: Callable[[int, int], object], rows: int, row_cycles: float) -> None:
         """Call `task(start, stop)` over all rows, for work in which rows are independent."""
