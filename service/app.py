@@ -4,7 +4,7 @@ from flask import Response, g, request
 from flask_openapi import OpenAPI
 
 from kmeans_jobs.settings import Settings
-from service import problems, spec
+from service import openapi, problems
 from service.access import Access
 from service.body import GATHERED_BYTES
 from service.context import Context, current
@@ -43,7 +43,7 @@ def create_app(settings: Settings) -> OpenAPI:
         app.register_api(routes.blueprint)
     app.register_blueprint(docs.blueprint)
     app.register_blueprint(page.blueprint)
-    app.extensions["openapi"] = spec.complete(app)
+    app.extensions["openapi"] = openapi.complete(app)
     return app
 
 

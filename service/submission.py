@@ -80,10 +80,13 @@ def _submission(training: Training[JobOptions], settings: Settings) -> Submissio
         warnings=orjson.dumps([{"code": c, "detail": d} for c, d in training.warnings]),
         arrays=arrays,
         ttl=ttl,
-        expected_result_bytes=BYTES_PER_CENTROID_CELL * last_k * columns
-        + BYTES_PER_LABEL * rows
-        + BYTES_PER_RANKED_ROW * min(rows, MIN_RANKED_ROWS),
+        expected_result_bytes=_result_bytes(rows, last_k * columns),
     )
+
+
+def _result_bytes(rows: int, centroid_cells: int) -> int:
+    ranked = BYTES_PER_RANKED_ROW * min(rows, MIN_RANKED_ROWS)
+    return BYTES_PER_CENTROID_CELL * centroid_cells + BYTES_PER_LABEL * rows + ranked
 
 
 def _check_limits(options: JobOptions, centroid_cells: int, work: int, settings: Settings) -> None:

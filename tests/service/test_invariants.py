@@ -8,7 +8,7 @@ from hypothesis.extra import numpy as st_numpy
 from kmeans_jobs.schemas import Anomalies, Job
 from tests.service.samples import WAIT, problem
 
-cells = st.integers(-3, 3) | st.floats(-1e90, 1e90) | st.floats(-1, 1)
+cells = st.integers(-3, 3) | st.floats(-1e100, 1e100) | st.floats(-1, 1)
 
 
 @st.composite
