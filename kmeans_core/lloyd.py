@@ -9,8 +9,8 @@ from kmeans_core.arrays import Floats
 from kmeans_core.geometry import aligned_empty, padded_count, row_cycles
 from kmeans_core.kernels.assignment import assign
 from kmeans_core.kernels.distance import Rows
+from kmeans_core.kernels.iteration import Rules, advance, converge, polish_alone, summarise
 from kmeans_core.kernels.partition import Partition, count_groups, new_partition
-from kmeans_core.kernels.update import Rules, advance, converge, polish_alone, summarise
 from kmeans_core.threads import Team, count_blocks
 
 MOMENTUM = 0.75  # the share of its last step that a centroid carries on; it halves long runs

@@ -9,7 +9,7 @@ from typing import Literal, TypedDict, get_args
 from numpy.typing import ArrayLike
 
 from kmeans_core.errors import InputError
-from kmeans_core.kernels.update import Rules
+from kmeans_core.kernels.iteration import Rules
 from kmeans_core.threads import OnProgress
 
 Metric = Literal["euclidean", "cosine"]

@@ -56,7 +56,9 @@ class Search:
         )
         budget = effort * max(P[5] * run, _OPTIMUM_CYCLES * min(k / 25, 1) * smallness)
         care = effort * (1 + 8 * smallness)
-        contest.evolve(contest.cycles + budget, care * (6 + 2 * k), care * 3)
+        # Where every start agrees on a few centroids, there is little else to find.
+        confirmations = 3 * (min(care, k * k / 6) if len(contest.pool) == 1 else care)
+        contest.evolve(contest.cycles + budget, care * (6 + 2 * k), max(confirmations, 3))
         # More centroids have more near-equal arrangements, which only more rows tell apart.
         allowance = min(contest.cycles, budget) * (P[1] + k / P[2])
         for height, rows in enumerate(self.rungs[1:], 1):

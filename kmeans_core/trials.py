@@ -8,8 +8,8 @@ import numpy as np
 from kmeans_core.arrays import Floats
 from kmeans_core.geometry import row_cycles
 from kmeans_core.kernels.distance import Rows
+from kmeans_core.kernels.iteration import Rules
 from kmeans_core.kernels.merging import merge_down
-from kmeans_core.kernels.update import Rules
 from kmeans_core.lloyd import Solution, polish
 from kmeans_core.seeding import seed, seeding_cycles, split
 from kmeans_core.threads import Team
