@@ -1,24 +1,20 @@
 """The SSE curve on all rows: one point for each k, never higher than the one before."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from kmeans_core.arrays import Floats
-from kmeans_core.choice import USUAL_RANGE
 from kmeans_core.fitting import refine
 from kmeans_core.lloyd import MOMENTUM, polish
 from kmeans_core.measures import Gauge, Point
 from kmeans_core.result import Fit
 from kmeans_core.search import Search
 from kmeans_core.seeding import split
-from kmeans_core.survey import Survey
 from kmeans_core.training import Training
 
-_TOO_CLOSE = 1.02
-_FEW_COLUMNS = 8  # with more, rival solutions differ too little for a play-off to pay
-_TOL = 3e-4  # a point on the curve needs less polish than a fit
-_SMALL_TABLE_EFFORT = 0.3  # a fit is lavish there, and a sweep's searches have a head start
+_TOL = 1e-3  # a point on the curve needs less polish than a fit
 _TRACING_FROM, _TRACING_SHARE = 0.1, 0.5  # of the progress; refining comes after
 
 
@@ -29,16 +25,14 @@ class Curve:
         self._training, self._search, self._gauge = training, search, gauge
         self.points: list[Point] = []
 
-    def trace(self, ks: range, survey: Survey, favourite: int) -> None:
-        """Search each k afresh, from the survey and from the k before; `favourite` the hardest."""
-        usual_effort = _SMALL_TABLE_EFFORT if len(self._search.rungs) == 1 else 1.0
-        for k in ks:
+    def measure(self, ks: range, traced: Iterable[Floats]) -> None:
+        """Add a point for each of `ks`, from the centroids traced for it."""
+        is_sampled = len(self._search.rungs) > 1
+        self._training.team.report(_TRACING_FROM, "sweeping")
+        for k, centroids in zip(ks, traced, strict=True):
             done = sum(range(ks.start, k)) / sum(ks)
             self._training.team.report(_TRACING_FROM + _TRACING_SHARE * done, "sweeping")
-            starts = [point.centroids for point in self.points[-1:]]
-            starts += [survey.centroids[k]] if k in survey.centroids else []
-            effort = 1.0 if k == favourite else usual_effort * min(1, (USUAL_RANGE / k) ** 2)
-            point = self._find(k, starts, effort) if k > 1 else self.whole()
+            point = self._converge(centroids) if is_sampled else self._gauge.measure(centroids)
             if self.points and (len(point.centroids) < k or point.sse > self.points[-1].sse):
                 point = self._outdo(self.points[-1])
             elif len(point.centroids) < k:
@@ -64,25 +58,6 @@ class Curve:
     def whole(self) -> Point:
         """The point for k=1, exactly."""
         return self._converge(self._search.find(1).means)
-
-    def _find(self, k: int, starts: list[Floats], effort: float) -> Point:
-        means = self._search.find(k, starts, effort).means
-        if len(self._search.rungs) == 1:
-            return self._gauge.measure(means)
-        if means.shape[1] <= _FEW_COLUMNS:
-            means = self._play_off(k, [means, *starts])
-        return self._converge(means)
-
-    def _play_off(self, k: int, starts: list[Floats]) -> Floats:
-        """Let all rows decide between solutions that a sample cannot tell apart."""
-        contest = self._search.contest(self._search.rungs[-2], k)
-        contest.enter(starts)
-        rivals = [one for one in contest.pool if one.sse <= contest.best.sse * _TOO_CLOSE]
-        if len(rivals) > 1:
-            rows, team = self._training.rows, self._training.team
-            one_pass = self._training.options.rules()._replace(max_iter=0)
-            rivals = [polish(rows, one.means, one_pass, team) for one in rivals]
-        return min(rivals, key=lambda one: one.sse).means
 
     def _converge(self, start: Floats) -> Point:
         rows, options, team = self._training.rows, self._training.options, self._training.team

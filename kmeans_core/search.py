@@ -1,6 +1,7 @@
 """The search for good centroids: restarts, then local search, on ever larger samples."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from kmeans_core.geometry import row_cycles
 from kmeans_core.kernels.distance import Rows
 from kmeans_core.lloyd import MOMENTUM, Solution
 from kmeans_core.sampling import ladder
+from kmeans_core.threads import Team
 from kmeans_core.training import Training
 from kmeans_core.trials import Trial
 
@@ -30,6 +32,12 @@ class Search:
         random = np.random.default_rng(training.options.seed)
         self.rungs = ladder(training.rows, largest_k, random, training.team)
         self.restarts = training.options.restarts or LEAST_RESTARTS
+
+    def on(self, team: Team) -> "Search":
+        """The same search and samples, on other threads."""
+        other = copy(self)
+        other._team = team
+        return other
 
     def find(
         self,

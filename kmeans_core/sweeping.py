@@ -15,6 +15,7 @@ from kmeans_core.recommendation import first_top, recommend
 from kmeans_core.result import Fit
 from kmeans_core.search import Search
 from kmeans_core.survey import LOOK_AHEAD
+from kmeans_core.tracing import trace
 from kmeans_core.training import Training
 
 _RUNNERS_UP = 2
@@ -52,8 +53,9 @@ def sweep(
     last = min(last, len(training.rows.values))
 
     gauge = Gauge(training)
-    curve = Curve(training, search if last <= top else Search(training, last), gauge)
-    curve.trace(range(k_min, last + 1), advice.survey, k)
+    search, ks = search if last <= top else Search(training, last), range(k_min, last + 1)
+    curve = Curve(training, search, gauge)
+    curve.measure(ks, trace(training, search, advice.survey, ks, k))
     best = curve.finish(k)
     sse = {len(point.centroids): point.sse for point in curve.points}
     total_ss = (curve.points[0] if 1 in sse else curve.whole()).sse

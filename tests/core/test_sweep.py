@@ -142,16 +142,23 @@ def test_a_sweep_is_the_same_on_any_number_of_threads():
     np.testing.assert_array_equal(one.best.labels, many.best.labels)
 
 
-def test_progress_rises_and_can_stop_the_sweep():
+def test_progress_rises():
     rows, seen = np.random.default_rng(0).normal(size=(500, 2)), []
     sweep(rows, on_progress=lambda *report: seen.append(report))
     fractions = [fraction for fraction, _ in seen]
     assert fractions == sorted(fractions)
     assert {"surveying", "sweeping", "refining"} <= {stage for _, stage in seen}
 
-    def stop(fraction, stage):
-        if stage == "sweeping":
-            raise KeyboardInterrupt
 
-    with pytest.raises(KeyboardInterrupt):
-        sweep(rows, on_progress=stop)
+@pytest.mark.parametrize("stage", ["surveying", "sweeping", "refining"])
+def test_an_error_in_the_callback_stops_every_thread(stage):
+    calls = []
+
+    def stop(_, reached):
+        calls.append(reached)
+        if calls.count(stage) == 2:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        sweep(np.random.default_rng(0).normal(size=(500, 2)), threads=3, on_progress=stop)
+    assert calls.count(stage) == 2
