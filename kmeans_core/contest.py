@@ -68,7 +68,7 @@ class Contest:
     def too_close_to_call(self) -> list[Floats]:
         """The best centroids on this sample, and those that may well beat them on all rows."""
         bar = self.best.sse * (1 + 2 / math.sqrt(len(self.rows.values)))
-        best, *others = (solution for solution in self.pool if solution.sse <= bar)
+        best, others = self.best, [solution for solution in self.pool[1:] if solution.sse < bar]
         errors = self._errors(best) if others else np.empty(0)
         rivals = [best.means]
         for other in others:
