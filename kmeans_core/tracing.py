@@ -11,7 +11,7 @@ from kmeans_core.threads import MOST_BLOCKS
 from kmeans_core.training import Training
 
 _BATCH = 16  # values of k; more would be wasted when the distinct rows run out
-_SMALL_TABLE_EFFORT = 0.1  # a fit is lavish there, and a sweep's searches have a head start
+_EFFORT, _SMALL_TABLE_EFFORT = 0.4, 0.1  # of a fit's; the survey and the neighbours make up for it
 _FEW_CELLS = 4000  # with fewer, threads only queue for the interpreter
 _FEW_COLUMNS = 16  # with more, rival solutions differ too little for a play-off to pay
 _TOO_CLOSE = 1.02
@@ -28,7 +28,7 @@ def trace(
     )
     search = search.on(team.share(min(len(ks), _BATCH)))
     is_sampled = len(search.rungs) > 1
-    usual_effort = 1.0 if is_sampled else _SMALL_TABLE_EFFORT
+    usual_effort = _EFFORT if is_sampled else _SMALL_TABLE_EFFORT
     found: dict[int, Solution] = {}
 
     def surveyed(k: int) -> list[Floats]:
