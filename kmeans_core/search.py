@@ -15,7 +15,7 @@ from kmeans_core.threads import Team
 from kmeans_core.training import Training
 from kmeans_core.trials import Trial
 
-P = [8, 0.7, 8, 50, 150000, 0.3]
+P = [8, 0.7, 8, 50, 150000, 0.3, 0.0, 0.4, 1, 4, 1]
 LEAST_RESTARTS = 4
 _FEW_ROWS = 1000  # up to here, a search can afford to look for the very optimum
 _OPTIMUM_CYCLES = 2.8e8  # the most that this may cost: about a tenth of a second
@@ -60,7 +60,7 @@ class Search:
         # About half of what one plain run on all rows would cost, so hard data gets more.
         run = (
             contest.cycles / (restarts + len(starts)) * count / len(contest.rows.values)
-            + 4 * full_pass
+            + P[9] * full_pass
         )
         budget = effort * max(P[5] * run, _OPTIMUM_CYCLES * min(k / 25, 1) * smallness)
         care = effort * (1 + 8 * smallness)
@@ -79,7 +79,7 @@ class Search:
                 break
             contest = self.contest(rows, k)
             contest.enter(rivals, allowance)
-            if len(rivals) > 1:
+            if len(rivals) > 1 and (P[8] or not last):
                 contest.evolve(allowance, patience=3, confirmations=2)
         return contest.best
 
@@ -93,9 +93,9 @@ class Search:
             blur, rules = 1e-3, rules._replace(tol=1e-6, transfers=not rules.spherical)
         else:
             blur = k / count  # centroids fitted to a sample are about this share of the SSE off
-            rules = rules._replace(tol=max(blur / P[3], rules.tol))
+            rules = rules._replace(tol=max(blur / P[3], rules.tol * P[10]))
         # A pair of short trials costs more to share out than to run. A pair on all rows is large.
         large = len(self.rungs) > 1 and rows is self.rungs[-1]
         abreast = 1 if large or count * row_cycles(columns, k) < P[4] else 2
         random = np.random.default_rng([self._options.seed, k, count])
-        return Contest(Trial(rows, k, rules, random, self._team), blur, abreast)
+        return Contest(Trial(rows, k, rules, P[6] if large else min(0.01, P[7] / count**0.5), random, self._team), blur, abreast)

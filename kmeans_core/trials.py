@@ -15,7 +15,6 @@ from kmeans_core.seeding import seed, seeding_cycles, split
 from kmeans_core.threads import Team
 
 _CALL_CYCLES = 120_000  # what Python adds to a trial
-_NEAR_MISS = 0.01  # a trial is given up once it cannot come this close to the best
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,7 @@ class Trial:
     rows: Rows
     k: int
     rules: Rules
+    near_miss: float  # a trial is given up once it cannot come within this share of the best SSE
     random: np.random.Generator
     team: Team
 
@@ -37,7 +37,7 @@ class Trial:
             grown = polish(self.rows, start, briefly, self.team)
             cycles += grown.cycles + len(start) ** 2 * (8 + start.shape[1] / 2)
             start = merge_down(grown.means, grown.masses, self.k)
-        rules = self.rules._replace(rival_sse=pool[0].sse * (1 + _NEAR_MISS) if pool else np.inf)
+        rules = self.rules._replace(rival_sse=pool[0].sse * (1 + self.near_miss) if pool else np.inf)
         solution = polish(self.rows, start, rules, self.team)
         return replace(solution, cycles=solution.cycles + cycles + _CALL_CYCLES)
 
