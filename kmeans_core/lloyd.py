@@ -9,12 +9,12 @@ from kmeans_core.arrays import Floats
 from kmeans_core.geometry import aligned_empty, padded_count, row_cycles
 from kmeans_core.kernels.assignment import assign
 from kmeans_core.kernels.distance import Rows
-from kmeans_core.kernels.iteration import Rules, advance, converge, polish_alone, summarise
+from kmeans_core.kernels.iteration import Rules, advance, iterate, polish_alone, summarise
 from kmeans_core.kernels.partition import Partition, count_groups, new_partition
-from kmeans_core.threads import Team, count_blocks
+from kmeans_core.kernels.relay import RUNNING, new_board
+from kmeans_core.threads import SLICE_CYCLES, Team, count_blocks
 
 MOMENTUM = 0.75  # the share of its last step that a centroid carries on; it halves long runs
-_PRUNED_SHARE = 0.4  # of a full pass's work, once the bounds are in use
 _ROWS_PER_SUM = 12  # each block has its own k sums; this keeps them far smaller than the rows
 
 
@@ -29,7 +29,7 @@ class Solution:
 
 def lloyd_blocks(rows: Rows, k: int) -> int:
     count, columns = rows.values.shape
-    blocks = count_blocks(count * row_cycles(columns, k) * _PRUNED_SHARE)
+    blocks = count_blocks(count * row_cycles(columns, k))
     while blocks > 2 and blocks * k * _ROWS_PER_SUM > count:
         blocks //= 2
     return blocks
@@ -51,13 +51,27 @@ def run(rows: Rows, start: Floats, rules: Rules, team: Team) -> Partition:
     """Iterate from the centroids `start` (k, d) until `rules` say stop."""
     blocks = lloyd_blocks(rows, len(start))
     partition = _new_partition(rows, start, blocks, rules.transfers)
-    if blocks == 1:
-        converge(rows, partition, rules)
-        return partition
-    assign_all(rows, partition, team)
-    while not advance(rows, partition, rules):
-        assign_all(rows, partition, team)
+    passes = int(SLICE_CYCLES / (len(rows.values) * row_cycles(*start.shape[::-1])))
+    while not _go_on(rows, partition, rules, team, passes):
+        team.check_in()
     return partition
+
+
+def _go_on(rows: Rows, partition: Partition, rules: Rules, team: Team, passes: int) -> bool:
+    """Make up to so many passes; say whether the run is over."""
+    if passes < 2:  # So long a pass must be stoppable part-way, and Python costs it nothing.
+        assign_all(rows, partition, team)
+        return advance(rows, partition, rules)
+    board = new_board()
+
+    def take_part(leading: int) -> bool:
+        try:
+            return iterate(rows, partition, rules, board, leading)
+        finally:
+            board[RUNNING] = False
+
+    followers = min(team.size, len(partition.changes)) - 1
+    return team.map(take_part, [passes, *[0] * followers])[0]
 
 
 def polish(rows: Rows, start: Floats, rules: Rules, team: Team) -> Solution:

@@ -1,5 +1,6 @@
 """The search for good centroids: restarts, then local search, on ever larger samples."""
 
+import math
 from collections.abc import Callable, Sequence
 from copy import copy
 
@@ -15,10 +16,12 @@ from kmeans_core.threads import Team
 from kmeans_core.training import Training
 from kmeans_core.trials import Trial
 
-P = [8, 0.7, 8, 50, 150000, 0.3, 0.0, 0.4, 1, 4, 1]
 LEAST_RESTARTS = 4
 _FEW_ROWS = 1000  # up to here, a search can afford to look for the very optimum
 _OPTIMUM_CYCLES = 2.8e8  # the most that this may cost: about a tenth of a second
+_RUN_SHARE = 0.2  # of what one plain run on all rows would cost: hard data gets a longer search
+_PLAY_OFF_PASSES = 8  # the least that a play-off on all rows takes
+_PAIRED_PASS_CYCLES = 150_000  # with shorter passes, sharing out a pair of trials does not pay
 
 
 class Search:
@@ -55,47 +58,52 @@ class Search:
         if k == 1:
             return contest.best
         report(0.4)
-        count, columns = self.rungs[-1].values.shape
-        full_pass, smallness = count * row_cycles(columns, k), min(1, _FEW_ROWS / count)
-        # About half of what one plain run on all rows would cost, so hard data gets more.
-        run = (
-            contest.cycles / (restarts + len(starts)) * count / len(contest.rows.values)
-            + P[9] * full_pass
-        )
-        budget = effort * max(P[5] * run, _OPTIMUM_CYCLES * min(k / 25, 1) * smallness)
+        count = len(self.rungs[-1].values)
+        smallness = min(1, _FEW_ROWS / count)
+        run = contest.cycles / (restarts + len(starts)) * count / len(contest.rows.values)
+        run += 4 * _pass_cycles(self.rungs[-1], k)
+        budget = effort * max(_RUN_SHARE * run, _OPTIMUM_CYCLES * min(k / 25, 1) * smallness)
         care = effort * (1 + 8 * smallness)
         # Where every start agrees on a few centroids, there is little else to find.
-        confirmations = 3 * (min(care, k * k / 6) if len(contest.pool) == 1 else care)
-        contest.evolve(contest.cycles + budget, care * (6 + 2 * k), max(confirmations, 3))
+        confirmations = 3 * max(1, min(care, k * k / 6) if len(contest.pool) == 1 else care)
+        contest.evolve(contest.cycles + budget, care * (6 + 2 * k), confirmations)
         # More centroids have more near-equal arrangements, which only more rows tell apart.
-        allowance = min(contest.cycles, budget) * (P[1] + k / P[2])
+        return self._climb(contest, min(contest.cycles, budget) * (0.7 + k / 8), report)
+
+    def _climb(
+        self, contest: Contest, cycles: float, report: Callable[[float], object]
+    ) -> Solution:
+        """Replay the contest on each larger sample, for about so many `cycles` each time."""
+        k = len(contest.best.means)
         for height, rows in enumerate(self.rungs[1:], 1):
             report(0.4 + 0.6 * height / len(self.rungs))
             last = rows is self.rungs[-1]
-            if last and allowance < P[0] * full_pass:
+            if last and cycles < _PLAY_OFF_PASSES * _pass_cycles(rows, k):
                 break
             rivals = contest.too_close_to_call()
             if last and len(rivals) == 1:
                 break
             contest = self.contest(rows, k)
-            contest.enter(rivals, allowance)
-            if len(rivals) > 1 and (P[8] or not last):
-                contest.evolve(allowance, patience=3, confirmations=2)
+            contest.enter(rivals, cycles)
+            if len(rivals) > 1:
+                contest.evolve(cycles, patience=3, confirmations=2)
         return contest.best
 
     def contest(self, rows: Rows, k: int) -> Contest:
         """An empty contest. Its random numbers do not depend on what was searched before."""
-        rules, (count, columns) = (
-            self._options.rules()._replace(momentum=MOMENTUM),
-            rows.values.shape,
-        )
+        rules, count = self._options.rules()._replace(momentum=MOMENTUM), len(rows.values)
+        abreast = 1 if _pass_cycles(rows, k) < _PAIRED_PASS_CYCLES else 2
+        near_miss = min(0.01, 0.4 / math.sqrt(count))
         if len(self.rungs) == 1:
             blur, rules = 1e-3, rules._replace(tol=1e-6, transfers=not rules.spherical)
         else:
             blur = k / count  # centroids fitted to a sample are about this share of the SSE off
-            rules = rules._replace(tol=max(blur / P[3], rules.tol * P[10]))
-        # A pair of short trials costs more to share out than to run. A pair on all rows is large.
-        large = len(self.rungs) > 1 and rows is self.rungs[-1]
-        abreast = 1 if large or count * row_cycles(columns, k) < P[4] else 2
+            rules = rules._replace(tol=max(blur / 50, rules.tol))
+            if rows is self.rungs[-1]:  # No noise is left, and a pair would double the memory.
+                near_miss, abreast = 0.0, 1
         random = np.random.default_rng([self._options.seed, k, count])
-        return Contest(Trial(rows, k, rules, P[6] if large else min(0.01, P[7] / count**0.5), random, self._team), blur, abreast)
+        return Contest(Trial(rows, k, rules, near_miss, random, self._team), blur, abreast)
+
+
+def _pass_cycles(rows: Rows, k: int) -> int:
+    return len(rows.values) * row_cycles(rows.origin.size, k)

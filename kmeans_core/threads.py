@@ -58,7 +58,7 @@ class Team:
     """The threads of one call. If `on_progress` raises, they all stop and the error propagates."""
 
     def __init__(self, threads: int | None = None, on_progress: OnProgress | None = None) -> None:
-        self._threads = threads or usable_cores()
+        self.size = threads or usable_cores()
         self._on_progress = on_progress
         self._progress: list[Any] = [0.0, "starting"]
         self._stopping = Event()
@@ -67,7 +67,7 @@ class Team:
     def share(self, ways: int) -> "Team":
         """The part of the team that each of `ways` tasks in a `map` may use for itself."""
         part = copy.copy(self)
-        part._threads = max(1, self._threads // ways)
+        part.size = max(1, self.size // ways)
         return part
 
     def report(self, fraction: float, stage: str) -> None:
@@ -83,7 +83,7 @@ class Team:
 
     def map(self, task: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
         """Run `task` on each item. The caller takes part, so a slow thread holds nothing up."""
-        if self._threads == 1 or len(items) == 1:
+        if self.size == 1 or len(items) == 1:
             return [task(item) for item in items]
         outcomes: dict[int, Outcome] = {}
         tickets = count()
@@ -92,7 +92,7 @@ class Team:
             while (ticket := next(tickets)) < len(items):
                 outcomes[ticket] = task(items[ticket])
 
-        helpers = [_pool().submit(work) for _ in range(min(self._threads, len(items)) - 1)]
+        helpers = [_pool().submit(work) for _ in range(min(self.size, len(items)) - 1)]
         try:
             work()
             for helper in helpers:

@@ -37,7 +37,9 @@ class Trial:
             grown = polish(self.rows, start, briefly, self.team)
             cycles += grown.cycles + len(start) ** 2 * (8 + start.shape[1] / 2)
             start = merge_down(grown.means, grown.masses, self.k)
-        rules = self.rules._replace(rival_sse=pool[0].sse * (1 + self.near_miss) if pool else np.inf)
+        rules = self.rules._replace(
+            rival_sse=pool[0].sse * (1 + self.near_miss) if pool else np.inf
+        )
         solution = polish(self.rows, start, rules, self.team)
         return replace(solution, cycles=solution.cycles + cycles + _CALL_CYCLES)
 
@@ -55,7 +57,7 @@ class Trial:
         if draw < 0.05 + 0.8 / self.k:  # with few centroids, any change is as good as a new start
             return self.restart(pool)
         if draw > 0.85 and len(pool) > 1:  # keep the best parts of two
-            mate = pool[(place + self.random.integers(1, len(pool))) % len(pool)]
+            mate = pool[(place + int(self.random.integers(1, len(pool)))) % len(pool)]
             return self.converge(np.concatenate([parent, mate.means]), pool)
         if stuck and self.random.random() < 0.8:  # move centroids that no merge would
             moved = min(1 + int(3 * self.random.random() ** 2), self.k - 1)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from kmeans_core.arrays import Floats
-from kmeans_core.kernels.assignment import assign
 from kmeans_core.kernels.coding import aligned
 from kmeans_core.kernels.compiler import inline, kernel, signed
 from kmeans_core.kernels.distance import Rows, round_up
@@ -22,6 +21,7 @@ from kmeans_core.kernels.partition import (
     count_groups,
     new_partition,
 )
+from kmeans_core.kernels.relay import RUNNING, Board, follow, lead_pass, new_board
 from kmeans_core.kernels.transfers import transfer
 from kmeans_core.kernels.update import (
     collect,
@@ -117,20 +117,23 @@ def summarise(partition: Partition, spherical: bool) -> tuple[Floats, Floats, fl
 
 
 @kernel
-def converge(rows: Rows, partition: Partition, rules: Rules) -> None:
-    """A whole run on one thread, for rows too few to share out."""
-    zero, done = signed(0), False
-    while not done:
-        assign(rows, partition, zero, zero, len(rows.values))
-        done = advance(rows, partition, rules)
+def iterate(rows: Rows, partition: Partition, rules: Rules, board: Board, passes: int) -> bool:
+    """Lead up to so many passes, or with none follow the leader; say whether the run is over."""
+    if not passes:
+        follow(rows, partition, board)
+    for _ in range(passes):
+        lead_pass(rows, partition, board)
+        if not board[RUNNING] or advance(rows, partition, rules):
+            return True
+    return False
 
 
 @kernel
 def polish_alone(rows: Rows, start: Floats, rules: Rules) -> tuple[Floats, Floats, float, float]:
-    """`converge` and `summarise` in one call: on a small sample, calls cost as much as the run."""
+    """A whole run and `summarise` in one call: on a small sample, calls cost as much as the run."""
     count, groups = round_up(len(rows.values), PANEL), count_groups(rows, len(start))
     bounds = aligned((1 + groups) * count).view(np.float32).reshape(1 + groups, count)
     labels = aligned(count).view(np.uint32)
     partition = new_partition(rows, start, signed(1), labels, bounds, rules.transfers)
-    converge(rows, partition, rules)
+    iterate(rows, partition, rules, new_board(), signed(2**62))
     return summarise(partition, rules.spherical)
