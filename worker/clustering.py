@@ -8,14 +8,14 @@ import numpy as np
 import orjson
 
 import kmeans_core
-from kmeans_core import Fit, Scores, Sweep
+from kmeans_core import Fit, Notice, Scores, Sweep
 from kmeans_core.profile import Profiles, profile
 from kmeans_jobs.arrays import Array, from_bytes
 from kmeans_jobs.layout import Layout
 from kmeans_jobs.leases import Outcome
 from kmeans_jobs.options import JobOptions
 from kmeans_jobs.sample import draw_sample
-from kmeans_jobs.schemas import MIN_RANKED_ROWS, Notice, SweepResult
+from kmeans_jobs.schemas import MIN_RANKED_ROWS, SweepResult
 from kmeans_jobs.scorer import Scorer
 
 FITTING_SHARE = 0.9
@@ -54,7 +54,7 @@ def cluster(
     if "ids" in inputs:
         arrays["ids"] = inputs["ids"]
     found = (reading_warnings, sweep.warnings if sweep else (), fit.warnings, profiles.warnings)
-    notices = dict.fromkeys((w.code, w.detail) for w in chain[Any](*found))
+    notices = dict.fromkeys((w.code, w.detail) for w in chain(*found))
     return Outcome(
         k=fit.k,
         result=_result(fit, sweep, scored, profiles),

@@ -6,9 +6,10 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
+import orjson
 import redis
 
-from kmeans_core import InputError
+from kmeans_core import InputError, Notice
 from kmeans_jobs.leases import Lease, Leases, Outcome
 from kmeans_jobs.logs import log
 from kmeans_jobs.options import JobOptions
@@ -63,7 +64,8 @@ class JobRunner:
     def _compute(self, lease: Lease, options: JobOptions, threads: int, beat: Heartbeat) -> Outcome:
         try:
             inputs = self._persist(lambda: self._leases.inputs(lease))
-            return cluster(inputs, options, lease.record.job.warnings, threads, beat.on_progress)
+            warnings = [Notice(**w) for w in orjson.loads(lease.record.text("warnings"))]
+            return cluster(inputs, options, warnings, threads, beat.on_progress)
         finally:
             beat.computed()
 
