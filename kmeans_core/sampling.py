@@ -20,8 +20,8 @@ _GROWTH = 6  # from one sample to the next, and to all the rows
 
 
 def sample_size(k: int) -> int:
-    """The fewest rows that show where `k` centroids belong."""
-    return 1536 + 32 * k
+    """The fewest rows that show where `k` centroids belong. With many, their errors average out."""
+    return 1536 + 12 * k + 20 * min(k, 100)
 
 
 def ladder(rows: Rows, k: int, random: np.random.Generator, team: Team) -> list[Rows]:

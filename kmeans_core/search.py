@@ -19,9 +19,9 @@ from kmeans_core.trials import Trial
 LEAST_RESTARTS = 4
 _FEW_ROWS = 1000  # up to here, a search can afford to look for the very optimum
 _OPTIMUM_CYCLES = 2.8e8  # the most that this may cost: about a tenth of a second
-_RUN_SHARE = 0.2  # of what one plain run on all rows would cost: hard data gets a longer search
+_RUN_SHARE = 0.15  # of what one plain run on all rows would cost: hard data gets a longer search
 _PLAY_OFF_PASSES = 8  # the least that a play-off on all rows takes
-_PAIRED_PASS_CYCLES = 150_000  # with shorter passes, sharing out a pair of trials does not pay
+_PAIRED_PASS_CYCLES = 60_000  # with shorter passes, sharing out a pair of trials does not pay
 
 
 class Search:
@@ -65,8 +65,10 @@ class Search:
         budget = effort * max(_RUN_SHARE * run, _OPTIMUM_CYCLES * min(k / 25, 1) * smallness)
         care = effort * (1 + 8 * smallness)
         # Where every start agrees on a few centroids, there is little else to find.
-        confirmations = 3 * max(1, min(care, k * k / 6) if len(contest.pool) == 1 else care)
-        contest.evolve(contest.cycles + budget, care * (6 + 2 * k), confirmations)
+        confirmations = 3 * care
+        if len(contest.pool) == 1:
+            confirmations = min(confirmations, k * k * max(1 / 3, smallness / 2))
+        contest.evolve(contest.cycles + budget, care * (6 + 2 * k), max(confirmations, 3))
         # More centroids have more near-equal arrangements, which only more rows tell apart.
         return self._climb(contest, min(contest.cycles, budget) * (0.7 + k / 8), report)
 
@@ -95,7 +97,8 @@ class Search:
         abreast = 1 if _pass_cycles(rows, k) < _PAIRED_PASS_CYCLES else 2
         near_miss = min(0.01, 0.4 / math.sqrt(count))
         if len(self.rungs) == 1:
-            blur, rules = 1e-3, rules._replace(tol=1e-6, transfers=not rules.spherical)
+            tol = min(1e-6 * max(count / _FEW_ROWS, 1) ** 2, 3e-4)
+            blur, rules = 1e-3, rules._replace(tol=tol, transfers=not rules.spherical)
         else:
             blur = k / count  # centroids fitted to a sample are about this share of the SSE off
             rules = rules._replace(tol=max(blur / 50, rules.tol))
