@@ -18,6 +18,7 @@ from kmeans_core.kernels.nearest import choose
 from kmeans_core.kernels.partition import RECOUNT, ROUND_DOWN, ROUND_UP, SIZE, Partition, tally
 from kmeans_core.kernels.screening import BEST, NO_KEY, RUNNER_UP, Screen, new_screen, rank
 from kmeans_core.kernels.vectors import (
+    AHEAD,
     PANEL,
     filled,
     flag_bits,
@@ -201,7 +202,9 @@ def _relabel(
         for row in movers[at : at + PANEL]:
             winner, label = scratch.winners[np.uint32(row - start)], partition.labels[row]
             if recount or winner != label:
-                if not recount:
+                if recount:
+                    prefetch(rows.values, row * positions.shape[1] + AHEAD)
+                else:
                     tally(rows, signed(row), positions, signed(label), changes, -1.0)
                 tally(rows, signed(row), positions, signed(winner), changes, 1.0)
                 partition.labels[row] = winner

@@ -8,12 +8,14 @@ from kmeans_core.arrays import Floats, Integers, Matrix, Singles
 from kmeans_core.kernels.compiler import inline, kernel, routine, signed
 from kmeans_core.kernels.distance import Codes, Rows, chunk, round_up
 from kmeans_core.kernels.vectors import (
+    AHEAD,
     CHUNK,
     PANEL,
     filled,
     load,
     maximum,
     multiply_add,
+    prefetch,
     rounded,
     square_root,
     store,
@@ -41,6 +43,7 @@ def _encode_band(rows: Rows, points: Matrix, first: int, count: int, codes: Code
     scales, norms = codes.scales[first:], codes.norms[first:]
     store(scales, 0, filled(np.float32(0), PANEL))
     for slot in range(count):
+        prefetch(points, (first + slot) * columns + AHEAD)
         squares = filled(0.0, CHUNK)
         for column in range(0, columns, CHUNK):
             centred = chunk(points, first + slot, column) - chunk(rows.origin, 0, column)

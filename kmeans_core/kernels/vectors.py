@@ -16,6 +16,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 PANEL = 16  # centroids compared with a row at once, and rows whose bounds are checked at once
 CHUNK = 8  # columns of a row read at once
+AHEAD = 512  # values to prefetch past a row, when rows are read in order
 
 INT = ir.IntType(32)
 _SUFFIXES = {"float": "f32", "double": "f64", "i32": "i32"}
