@@ -19,7 +19,7 @@ from kmeans_core.trials import Trial
 LEAST_RESTARTS = 4
 _FEW_ROWS = 1000  # up to here, a search can afford to look for the very optimum
 _OPTIMUM_CYCLES = 2.8e8  # the most that this may cost: about a tenth of a second
-_RUN_SHARE = 0.15  # of what one plain run on all rows would cost: hard data gets a longer search
+_RUN_SHARE = 0.1  # of one plain run on all rows, so hard data gets more; with many centroids, x4
 _PLAY_OFF_PASSES = 8  # the least that a play-off on all rows takes
 _PAIRED_PASS_CYCLES = 60_000  # with shorter passes, sharing out a pair of trials does not pay
 
@@ -62,7 +62,9 @@ class Search:
         smallness = min(1, _FEW_ROWS / count)
         run = contest.cycles / (restarts + len(starts)) * count / len(contest.rows.values)
         run += 4 * _pass_cycles(self.rungs[-1], k)
-        budget = effort * max(_RUN_SHARE * run, _OPTIMUM_CYCLES * min(k / 25, 1) * smallness)
+        budget = effort * max(
+            _RUN_SHARE * min(1 + k / 8, 4) * run, _OPTIMUM_CYCLES * min(k / 25, 1) * smallness
+        )
         care = effort * (1 + 8 * smallness)
         # Where every start agrees on a few centroids, there is little else to find.
         confirmations = 3 * care
