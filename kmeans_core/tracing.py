@@ -14,7 +14,6 @@ _BATCH = 16  # values of k; more would be wasted when the distinct rows run out
 _EFFORT, _SMALL_TABLE_EFFORT = 0.4, 0.1  # of a fit's; the survey and the neighbours make up for it
 _FEW_CELLS = 4000  # with fewer, threads only queue for the interpreter
 _FEW_COLUMNS = 16  # with more, rival solutions differ too little for a play-off to pay
-_TOO_CLOSE = 1.02
 
 
 def trace(
@@ -38,25 +37,26 @@ def trace(
         effort = 1.0 if k == favourite else usual_effort * min(1, (USUAL_RANGE / k) ** 2)
         return search.find(k, surveyed(k), effort)
 
-    def challenge(k: int) -> list[Solution]:
+    def challenge(k: int) -> list[Floats]:
         """What is best at one k is often a split or a merge away from the best at the next."""
         if k == 1 or (is_sampled and training.rows.values.shape[1] > _FEW_COLUMNS):
-            return [found[k]]
+            return [found[k].means]
         contest = search.contest(search.rungs[-2:][0], k)
         contest.enter([found[near].means for near in (k, k - 1, k + 1) if near in found])
         contest.enter(surveyed(k))
-        return [one for one in contest.pool if one.sse <= contest.best.sse * _TOO_CLOSE]
+        return contest.too_close_to_call() if is_sampled else [contest.best.means]
 
     for first in range(0, len(ks), _BATCH):
         batch = ks[first : first + _BATCH][::-1]  # the longest first, so that threads end together
         found.update(zip(batch, team.map(find, batch), strict=True))
         for rivals in reversed(team.map(challenge, batch)):
-            yield _play_off(training, rivals) if is_sampled else rivals[0].means
+            yield _play_off(training, rivals)
 
 
-def _play_off(training: Training, rivals: list[Solution]) -> Floats:
+def _play_off(training: Training, rivals: list[Floats]) -> Floats:
     """Let all rows decide between solutions that a sample cannot tell apart."""
-    if len(rivals) > 1:
-        one_pass = training.options.rules()._replace(max_iter=0)
-        rivals = [polish(training.rows, one.means, one_pass, training.team) for one in rivals]
-    return min(rivals, key=lambda one: one.sse).means
+    if len(rivals) == 1:
+        return rivals[0]
+    one_pass = training.options.rules()._replace(max_iter=0)
+    solutions = (polish(training.rows, one, one_pass, training.team) for one in rivals)
+    return min(solutions, key=lambda one: one.sse).means
