@@ -14,7 +14,7 @@ from kmeans_core.search import Search
 from kmeans_core.seeding import split
 from kmeans_core.training import Training
 
-_TOL = 1e-3  # a point on the curve needs less polish than a fit
+_TOL = 3e-4  # a point on the curve needs less polish than a fit
 _TRACING_FROM, _TRACING_SHARE = 0.1, 0.5  # of the progress; refining comes after
 
 
