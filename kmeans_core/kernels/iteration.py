@@ -36,6 +36,7 @@ from kmeans_core.kernels.vectors import PANEL
 
 HOPE = 12  # a run seldom has more left to gain than this many times its last gain
 RIPE = 0.01  # transfers start once an iteration gains less than this share of the SSE
+JITTER = 1e-29  # the most that normalising again moves a unit centroid, squared
 
 
 class Rules(NamedTuple):
@@ -79,7 +80,7 @@ def advance(rows: Rows, partition: Partition, rules: Rules) -> bool:
     if rules.transfers and ripe and not (slow or spent) and transfer(rows, partition):
         moved = True
         _, shift = find_means(partition, rules.spherical, targets)
-    quiet = slow or not moved or not shift
+    quiet = slow or not moved or shift <= (JITTER * len(targets) if rules.spherical else 0.0)
     stopping = spent or (quiet and not (overshot and (rules.final or not slow)))
 
     empty = False
@@ -87,7 +88,9 @@ def advance(rows: Rows, partition: Partition, rules: Rules) -> bool:
         empty |= not partition.sums[cluster, WEIGHTED_SIZE]
     if empty:
         targets = positions.copy() if spent else targets
-        stopping &= not reseed(rows, partition, targets, np.empty(len(rows.values)))
+        stopping &= not reseed(
+            rows, partition, targets, np.empty(len(rows.values)), rules.spherical
+        )
     if stopping:
         status[CONVERGED] = quiet
         if rules.final and not recounted and lost_digits(partition, in_any_cluster=True):

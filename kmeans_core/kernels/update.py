@@ -126,11 +126,15 @@ def move(rows: Rows, partition: Partition, targets: Floats) -> None:
 
 
 @routine
-def reseed(rows: Rows, partition: Partition, targets: Floats, squares: Floats) -> bool:
+def reseed(
+    rows: Rows, partition: Partition, targets: Floats, squares: Floats, spherical: bool
+) -> bool:
     """Aim each empty cluster at the row farthest from its own; say whether one was left to take."""
     for row in range(squares.size):
         square = squared_distance(rows.values, row, targets, signed(partition.labels[row]))
         squares[row] = square if weight_of(rows, row) else 0.0
+    # A unit row is only near the sphere, so it lies a rounding error from its own direction.
+    rounding = (1e-12 if rows.values.itemsize == 4 else 1e-27) if spherical else 0.0
     reseeded = False
     for cluster in range(len(targets)):
         if partition.sums[cluster, WEIGHTED_SIZE]:
@@ -138,7 +142,7 @@ def reseed(rows: Rows, partition: Partition, targets: Floats, squares: Floats) -
         farthest = 0
         for row in range(squares.size):
             farthest = row if squares[row] > squares[farthest] else farthest
-        if not squares[farthest]:
+        if squares[farthest] <= rounding:
             break
         reseeded = True
         for column in range(targets.shape[1]):

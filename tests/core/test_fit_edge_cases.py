@@ -143,3 +143,16 @@ def test_a_far_start_leaves_no_trace_in_the_result():
     result = fit([0.1, 0.2, 0.3, 1e30], 2, init=[-1e40, 1e60], tol=0)
     np.testing.assert_allclose(sorted(result.centroids.ravel()), [0.2, 1e30])
     assert result.sse == pytest.approx(0.02)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("seed", range(5))
+def test_cosine_with_fewer_directions_than_clusters_converges(dtype, seed):
+    random = np.random.default_rng(seed)
+    rows = random.normal(size=(5, 9))[random.integers(5, size=500)]
+    result = fit(
+        rows.astype(dtype), 17, metric="cosine", weights=random.lognormal(0, 2 * seed, 500)
+    )
+    assert result.converged
+    assert result.k == 5
+    assert [notice.code for notice in result.warnings] == ["fewer_clusters"]
