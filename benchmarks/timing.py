@@ -23,11 +23,6 @@ def measure(
     return min(times), outcome
 
 
-def best_time(call: Callable[[], object], repeats: int = 5) -> float:
-    """The least time of `repeats` calls, in seconds."""
-    return measure(call, repeats, seconds=float("inf"))[0]
-
-
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print a Markdown table, each row as soon as it is ready."""
     print(f"\n| {' | '.join(header)} |\n|{' --- |' * len(header)}")

@@ -65,6 +65,11 @@ def row_cycles(columns: int, k: int) -> int:
     return 30 + columns + -(-k // PANEL) * (3 + columns // 3)
 
 
+def pass_cycles(rows: Rows, k: int) -> int:
+    """About what it costs to compare every row with every centroid."""
+    return len(rows.values) * row_cycles(rows.origin.size, k)
+
+
 def nearest(rows: Rows, centroids: Floats, team: Team) -> tuple[Integers, Floats]:
     """Each row's label (n,) and squared distance (n,). The lowest label wins a tie."""
     count, columns = rows.values.shape

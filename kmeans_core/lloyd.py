@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from kmeans_core.arrays import Floats
-from kmeans_core.geometry import aligned_empty, padded_count, row_cycles
+from kmeans_core.geometry import aligned_empty, padded_count, pass_cycles, row_cycles
 from kmeans_core.kernels.assignment import assign
 from kmeans_core.kernels.distance import Rows
 from kmeans_core.kernels.iteration import Rules, advance, iterate, polish_alone, summarise
@@ -28,9 +28,8 @@ class Solution:
 
 
 def lloyd_blocks(rows: Rows, k: int) -> int:
-    count, columns = rows.values.shape
-    blocks = count_blocks(count * row_cycles(columns, k))
-    while blocks > 2 and blocks * k * _ROWS_PER_SUM > count:
+    blocks = count_blocks(pass_cycles(rows, k))
+    while blocks > 2 and blocks * k * _ROWS_PER_SUM > len(rows.values):
         blocks //= 2
     return blocks
 
@@ -51,7 +50,7 @@ def run(rows: Rows, start: Floats, rules: Rules, team: Team) -> Partition:
     """Iterate from the centroids `start` (k, d) until `rules` say stop."""
     blocks = lloyd_blocks(rows, len(start))
     partition = _new_partition(rows, start, blocks, rules.transfers)
-    passes = int(SLICE_CYCLES / (len(rows.values) * row_cycles(*start.shape[::-1])))
+    passes = SLICE_CYCLES // pass_cycles(rows, len(start))
     while not _go_on(rows, partition, rules, team, passes):
         team.check_in()
     return partition

@@ -8,7 +8,7 @@ import numpy as np
 
 from kmeans_core.arrays import Floats
 from kmeans_core.contest import Contest
-from kmeans_core.geometry import row_cycles
+from kmeans_core.geometry import pass_cycles
 from kmeans_core.kernels.distance import Rows
 from kmeans_core.lloyd import MOMENTUM, Solution
 from kmeans_core.sampling import ladder
@@ -61,7 +61,7 @@ class Search:
         count = len(self.rungs[-1].values)
         smallness = min(1, _FEW_ROWS / count)
         run = contest.cycles / (restarts + len(starts)) * count / len(contest.rows.values)
-        run += 4 * _pass_cycles(self.rungs[-1], k)
+        run += 4 * pass_cycles(self.rungs[-1], k)
         budget = effort * max(
             _RUN_SHARE * min(1 + k / 8, 4) * run, _OPTIMUM_CYCLES * min(k / 25, 1) * smallness
         )
@@ -82,7 +82,7 @@ class Search:
         for height, rows in enumerate(self.rungs[1:], 1):
             report(0.4 + 0.6 * height / len(self.rungs))
             last = rows is self.rungs[-1]
-            if last and cycles < _PLAY_OFF_PASSES * _pass_cycles(rows, k):
+            if last and cycles < _PLAY_OFF_PASSES * pass_cycles(rows, k):
                 break
             rivals = contest.too_close_to_call()
             if last and len(rivals) == 1:
@@ -96,7 +96,7 @@ class Search:
     def contest(self, rows: Rows, k: int) -> Contest:
         """An empty contest. Its random numbers do not depend on what was searched before."""
         rules, count = self._options.rules()._replace(momentum=MOMENTUM), len(rows.values)
-        abreast = 1 if _pass_cycles(rows, k) < _PAIRED_PASS_CYCLES else 2
+        abreast = 1 if pass_cycles(rows, k) < _PAIRED_PASS_CYCLES else 2
         near_miss = min(0.01, 0.4 / math.sqrt(count))
         if len(self.rungs) == 1:
             tol = min(1e-6 * max(count / _FEW_ROWS, 1) ** 2, 3e-4)
@@ -108,7 +108,3 @@ class Search:
                 near_miss, abreast = 0.0, 1
         random = np.random.default_rng([self._options.seed, k, count])
         return Contest(Trial(rows, k, rules, near_miss, random, self._team), blur, abreast)
-
-
-def _pass_cycles(rows: Rows, k: int) -> int:
-    return len(rows.values) * row_cycles(rows.origin.size, k)

@@ -11,6 +11,7 @@ from pathlib import Path
 from threading import Event, get_ident
 from typing import Any, TypeVar
 
+from kmeans_core.kernels.blocks import block_bounds
 from kmeans_core.kernels.vectors import PANEL
 
 Item = TypeVar("Item")
@@ -111,11 +112,10 @@ class Team:
 
         Each `start` is a multiple of PANEL, as the kernels need.
         """
-        step, bands = math.ceil(SLICE_CYCLES / row_cycles / PANEL) * PANEL, -(-rows // PANEL)
+        step = math.ceil(SLICE_CYCLES / row_cycles / PANEL) * PANEL
 
         def run_block(block: int) -> None:
-            first = bands * block // blocks * PANEL
-            last = min(bands * (block + 1) // blocks * PANEL, rows)
+            first, last = block_bounds(rows, block, blocks)
             for start in range(first, last, step):
                 task(block, start, min(start + step, last))
                 self.check_in()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kmeans_core.arrays import Floats
-from kmeans_core.geometry import row_cycles
+from kmeans_core.geometry import pass_cycles
 from kmeans_core.kernels.distance import Rows
 from kmeans_core.kernels.iteration import Rules
 from kmeans_core.kernels.merging import merge_down
@@ -71,7 +71,7 @@ class Trial:
 
     def _grow(self, centroids: Floats, count: int, pool: Sequence[Solution]) -> Solution:
         cycles = seeding_cycles(self.rows, count - len(centroids))
-        cycles += len(self.rows.values) * row_cycles(centroids.shape[1], len(centroids))
+        cycles += pass_cycles(self.rows, len(centroids))
         return self.converge(
             split(self.rows, centroids, count, self.random, self.team), pool, cycles
         )

@@ -4,6 +4,7 @@ import orjson
 from flask import request
 
 import kmeans_core
+from kmeans_core.choice import USUAL_RANGE
 from kmeans_jobs.arrays import from_bytes
 from kmeans_jobs.logs import log
 from kmeans_jobs.options import JobOptions
@@ -17,7 +18,6 @@ from service.context import current, owner
 from service.problems import RETRY_SOON, Problem, busy, invalid
 from service.readers import Training, read_training
 
-USUAL_K_MAX = 10
 USUAL_RESTARTS = 3
 BYTES_PER_CENTROID_CELL = 100  # with its profile, as JSON
 BYTES_PER_LABEL = 2
@@ -48,7 +48,7 @@ def _submission(training: Training[JobOptions], settings: Settings) -> Submissio
     options, layout, X = training.options, training.layout, training.matrix
     rows, columns = X.shape
     first_k = options.fixed_k or options.k_min or 1
-    last_k = min(rows, options.fixed_k or options.k_max or first_k + USUAL_K_MAX - 1)
+    last_k = min(rows, options.fixed_k or options.k_max or first_k + USUAL_RANGE - 1)
     clusters = (first_k + last_k) * max(0, last_k - first_k + 1) // 2
     work = X.size * clusters * (options.restarts or USUAL_RESTARTS)
     _check_limits(options, last_k * columns, work, settings)

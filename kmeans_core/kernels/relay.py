@@ -11,10 +11,11 @@ from numba import types
 from numpy.typing import NDArray
 
 from kmeans_core.kernels.assignment import assign
+from kmeans_core.kernels.blocks import block_bounds
 from kmeans_core.kernels.compiler import inline, kernel
-from kmeans_core.kernels.distance import Rows, round_up
+from kmeans_core.kernels.distance import Rows
 from kmeans_core.kernels.partition import Partition
-from kmeans_core.kernels.vectors import PANEL, instruction
+from kmeans_core.kernels.vectors import instruction
 
 Board = NDArray[np.int64]
 # Blocks not yet taken; those taken from the back; those done; and whether the run goes on.
@@ -49,10 +50,8 @@ def new_board() -> Board:
 
 @inline
 def _assign_block(rows: Rows, partition: Partition, block: int, board: Board) -> None:
-    count, blocks = len(rows.values), len(partition.changes)
-    bands = round_up(count, PANEL) // PANEL
-    stop = min(bands * (block + 1) // blocks * PANEL, count)
-    assign(rows, partition, block, bands * block // blocks * PANEL, stop)
+    start, stop = block_bounds(len(rows.values), block, len(partition.changes))
+    assign(rows, partition, block, start, stop)
     _add(board, DONE, 1)
 
 

@@ -111,7 +111,6 @@ for _symbol, _name in [
     (operator.add, "add"),
     (operator.sub, "sub"),
     (operator.mul, "mul"),
-    (operator.truediv, "div"),
     (operator.and_, "and_"),
     (operator.or_, "or_"),
     (operator.xor, "xor"),
@@ -226,7 +225,6 @@ def _conversion(dtype: Any, method: str) -> Callable[..., Any]:
 
 
 widen = _conversion(types.float64, "fpext")
-narrow = _conversion(types.float32, "fptrunc")
 to_singles = _conversion(types.float32, "sitofp")
 to_bits = _conversion(types.int32, "bitcast")
 from_bits = _conversion(types.float32, "bitcast")
